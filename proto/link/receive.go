@@ -1,0 +1,82 @@
+package link
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/rvbus/rvbus/proto/frame"
+	"github.com/rvbus/rvbus/proto/rvmsg"
+)
+
+// bareField names the value of an old-style message, which has no fields, as
+// RV's libraries do.
+const bareField = "_data_"
+
+// Receive takes bytes from the socket, cut anywhere. Whatever cannot be
+// understood ends the connection.
+func (l *Link) Receive(now Time, in []byte) {
+	if l.state == up {
+		l.restartWait(now)
+	}
+	for len(in) > 0 && l.state >= awaitVersion {
+		var err error
+		if l.state <= awaitOptions {
+			in, err = l.opening(in)
+		} else {
+			in, err = l.nextFrame(now, in)
+		}
+		if err != nil {
+			l.fail(now, err)
+			return
+		}
+	}
+}
+
+func (l *Link) nextFrame(now Time, in []byte) (rest []byte, err error) {
+	whole, rest, err := l.splitter.Next(in)
+	if whole == nil {
+		if large, ok := errors.AsType[*frame.TooLargeError](err); ok && l.state == up {
+			notice := frame.NewNotice(frame.Error, frame.System, "DATALOSS.MSG_TOO_LARGE")
+			notice.String("ADV_DESC", large.Error())
+			notice.U64("messages", 1)
+			l.advise(notice)
+			return rest, nil
+		}
+		return rest, err
+	}
+	f, err := frame.Parse(whole)
+	switch {
+	case err != nil:
+		return nil, err
+	case l.state != up:
+		return rest, l.negotiate(now, f)
+	case f.Kind != frame.Data && f.Kind != frame.Advisory:
+		// A ping, or something that a later daemon has learnt.
+	case isCall(f.Subject):
+		for _, e := range l.extensions {
+			e.Answer(now, f.Subject, f.Message())
+		}
+	case bytes.Equal(f.Subject, l.barrier.inbox):
+		l.barrier.passed(f.Message())
+	default:
+		data := f.Message()
+		if data == nil {
+			data = wrap(f.Data)
+		}
+		l.events = append(l.events, Event{
+			Advisory: f.Kind == frame.Advisory, Owned: l.splitter.Owned(),
+			Subject: f.Subject, Reply: f.Reply, Data: data,
+		})
+	}
+	return rest, nil
+}
+
+// wrap makes a message of data that is bare or absent.
+func wrap(data rvmsg.Field) rvmsg.View {
+	b := rvmsg.NewBuilder(nil)
+	if data.Type != 0 {
+		data.Name, data.ID = []byte(bareField), 0
+		b.Field(data)
+	}
+	return b.Bytes()
+}
