@@ -55,8 +55,7 @@ func (b *Builder) Err() error { return b.err }
 
 func (b *Builder) fail(name string, err error) {
 	if b.err == nil {
-		// The clone keeps callers' names from escaping to the heap.
-		b.err = fmt.Errorf("field %.80q: %w", strings.Clone(name), err)
+		b.err = inField(name, err)
 	}
 }
 
@@ -151,13 +150,15 @@ func (b *Builder) raw(l label, t Type, data []byte) {
 }
 
 // Open starts a nested message, which takes the fields up to the matching [Builder.Close].
-func (b *Builder) Open(name string) {
+func (b *Builder) Open(name string) { b.nest(label{name: name}) }
+
+func (b *Builder) nest(l label) {
 	// Until Close, the length holds the way back to the parent, so no stack is
 	// needed. A refused message gets no magic, which tells Close to take it back.
 	var magic uint32
 	if b.depth+1 >= MaxDepth {
-		b.fail(name, errTooDeep)
-	} else if b.head(label{name: name}, Msg, HeaderSize) {
+		b.fail(l.name, errTooDeep)
+	} else if b.head(l, Msg, HeaderSize) {
 		magic = Magic
 	}
 	start := len(b.buf)
@@ -189,10 +190,12 @@ var (
 )
 
 // String adds a string, which cannot hold a NUL.
-func (b *Builder) String(name, v string) {
+func (b *Builder) String(name, v string) { b.text(label{name: name}, v) }
+
+func (b *Builder) text(l label, v string) {
 	if strings.IndexByte(v, 0) >= 0 {
-		b.fail(name, errNUL)
-	} else if b.head(label{name: name}, String, len(v)+1) {
+		b.fail(l.name, errNUL)
+	} else if b.head(l, String, len(v)+1) {
 		b.buf = append(append(b.buf, v...), 0)
 	}
 }
@@ -245,20 +248,28 @@ func (b *Builder) Port(name string, v uint16) { b.scalar(name, IPPort, uint64(v)
 
 // Addr adds an IPv4 address.
 func (b *Builder) Addr(name string, v netip.Addr) {
+	if bits, err := addrBits(v); err != nil {
+		b.fail(name, err)
+	} else {
+		b.scalar(name, IPAddr, bits)
+	}
+}
+
+func addrBits(v netip.Addr) (uint64, error) {
 	if v = v.Unmap(); !v.Is4() {
-		b.fail(name, errNotIPv4)
-		return
+		return 0, errNotIPv4
 	}
 	ip := v.As4()
-	b.scalar(name, IPAddr, readBits(ip[:]))
+	return readBits(ip[:]), nil
 }
 
 // Time adds a datetime, which keeps whole microseconds and no time zone.
 func (b *Builder) Time(name string, v time.Time) {
-	bits, err := joinTime(v.Unix(), int64(v.Nanosecond()/1000))
-	if err != nil {
+	if bits, err := timeBits(v); err != nil {
 		b.fail(name, err)
-		return
+	} else {
+		b.scalar(name, DateTime, bits)
 	}
-	b.scalar(name, DateTime, bits)
 }
+
+func timeBits(v time.Time) (uint64, error) { return joinTime(v.Unix(), int64(v.Nanosecond()/1000)) }

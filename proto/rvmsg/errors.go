@@ -3,6 +3,7 @@ package rvmsg
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Every error of this package wraps one of these; test with [errors.Is].
@@ -39,4 +40,9 @@ func malformed(reason string) error { return fmt.Errorf("%w: %s", ErrMalformed, 
 
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// inField says where an error happened. The clone keeps callers' names from escaping to the heap.
+func inField(name string, err error) error {
+	return fmt.Errorf("field %.80q: %w", strings.Clone(name), err)
 }

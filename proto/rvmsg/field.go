@@ -2,7 +2,9 @@ package rvmsg
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"net/netip"
 	"time"
@@ -191,3 +193,17 @@ func (f Field) Text() []byte {
 	}
 	return f.Data
 }
+
+// elements yields the elements of a checked array, as fields without a name.
+func (f Field) elements() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		_ = eachElement(f.Type, f.Data, func(data []byte) error {
+			if !yield(Field{Type: f.Type.element(), Data: data}) {
+				return errStop
+			}
+			return nil
+		})
+	}
+}
+
+var errStop = errors.New("stop")
