@@ -1,0 +1,124 @@
+package rv
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/rvbus/rvbus/proto/frame"
+	"github.com/rvbus/rvbus/proto/link"
+	"github.com/rvbus/rvbus/proto/subject"
+)
+
+// isWarning says whether an advisory tells of trouble, or of its end.
+func isWarning(s subject.Subject) bool {
+	return s.Len() > 1 && string(s.Element(1)) != frame.Info || bytes.Equal(s, frame.Connected)
+}
+
+func logAdvisory(m *Message) {
+	level := slog.LevelError
+	switch class, _ := m.Text("ADV_CLASS"); class {
+	case frame.Info:
+		level = slog.LevelInfo
+	case frame.Warn:
+		level = slog.LevelWarn
+	}
+	slog.Log(context.Background(), level, "rv: advisory", "subject", m.Subject(), "message", m.String())
+}
+
+// advise raises an advisory about the transport's own buffers.
+func (t *Transport) advise(n *frame.Notice) {
+	t.deliver(&link.Event{Advisory: true, Subject: n.Subject(), Data: n.Bytes()})
+	t.post()
+}
+
+// shed drops the oldest deliveries until an eighth of the backlog is free, so
+// that it is seldom needed. It spares the latest read, or a message larger than
+// the backlog could never arrive.
+func (t *Transport) shed() {
+	boxes := map[*mailbox]bool{}
+	for l := range t.inbound.all() {
+		boxes[l.mailbox()] = true
+	}
+	var dropped, size, waiting int
+	target := t.backlog.limit - t.backlog.limit/8
+	for cutoff := int64(0); ; {
+		oldest := int64(math.MaxInt64)
+		waiting = 0
+		for box := range boxes {
+			box.mu.Lock()
+			for d, next := box.head, (*delivery)(nil); d != nil; d = next {
+				if next = d.next; d.warning || d.cost == 0 || d.listener.transport != t {
+					continue
+				}
+				if d.at >= cutoff {
+					oldest = min(oldest, d.at)
+					break
+				}
+				dropped, size = dropped+1, size+d.cost-deliverySize
+				box.discard(d)
+			}
+			if waiting += box.length; box.length == 0 {
+				delete(boxes, box)
+			}
+			box.mu.Unlock()
+		}
+		excess := t.backlog.held.Load() - target
+		if excess <= 0 || oldest >= t.inbound.settled {
+			break
+		}
+		cutoff = min(oldest+excess, t.inbound.settled)
+	}
+	if dropped > 0 {
+		n := frame.NewNotice(frame.Error, frame.System, "CLIENT.SLOWCONSUMER")
+		n.String("ADV_DESC", "the program's callbacks are behind by more than its MaxBacklog")
+		n.U64("waiting", uint64(waiting))
+		n.U64("dropped", uint64(dropped))
+		n.U64("bytes_dropped", uint64(size))
+		n.String("reason", "size limit")
+		n.U64("messages", uint64(dropped))
+		t.advise(n)
+	}
+}
+
+// overflowInterval spaces the advisories about queues that keep overflowing.
+const overflowInterval = 250 * time.Millisecond
+
+// overflow counts what queues have discarded on account of a transport's
+// messages, since its last advisory.
+type overflow struct {
+	discarded map[*Queue]int
+	next      link.Time
+}
+
+func (o *overflow) count(q *Queue, discarded int) {
+	if discarded == 0 {
+		return
+	}
+	if o.discarded == nil {
+		o.discarded = map[*Queue]int{}
+	}
+	o.discarded[q] += discarded
+}
+
+// reportOverflow raises QUEUE.LIMIT_EXCEEDED if it is due, and returns when it
+// next will be.
+func (t *Transport) reportOverflow() link.Time {
+	o := &t.inbound.overflow
+	if o.discarded == nil {
+		return link.Never
+	}
+	if now := t.now(); now >= o.next {
+		counts := o.discarded
+		o.discarded, o.next = nil, now+link.Time(overflowInterval)
+		for q, count := range counts {
+			n := frame.NewNotice(frame.Warn, frame.System, "QUEUE.LIMIT_EXCEEDED")
+			n.String("ADV_DESC", q.cfg.Name)
+			n.U64("messages", uint64(count))
+			t.advise(n)
+		}
+	}
+	return o.next
+}

@@ -1,0 +1,101 @@
+package rv
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// delivery is a message on its way to one listener.
+type delivery struct {
+	Message
+
+	listener   *Listener
+	prev, next *delivery
+	// at is its place in the transport's input, as the sum of all earlier costs.
+	at int64
+	// cost is the memory that it is charged to the backlog.
+	cost int
+	// warning marks an advisory of loss or failure, which must not be lost itself.
+	warning bool
+}
+
+// maxWarnings bounds the warnings that one mailbox spares. Later ones are
+// dropped like any message.
+const maxWarnings = 1000
+
+// mailbox holds deliveries in order. The list runs through the deliveries, so
+// an idle listener has no buffer and a busy one never grows any. Its methods
+// need mu held.
+type mailbox struct {
+	mu               sync.Mutex
+	head, tail       *delivery
+	length, warnings int
+}
+
+func (b *mailbox) add(d *delivery) {
+	d.prev, b.tail = b.tail, d
+	if d.prev == nil {
+		b.head = d
+	} else {
+		d.prev.next = d
+	}
+	b.length++
+	d.listener.waiting++
+	if d.warning = d.warning && b.warnings < maxWarnings; d.warning {
+		b.warnings++
+	}
+}
+
+// remove also clears d's links, through which a kept message would keep others.
+func (b *mailbox) remove(d *delivery) {
+	if d.prev == nil {
+		b.head = d.next
+	} else {
+		d.prev.next = d.next
+	}
+	if d.next == nil {
+		b.tail = d.prev
+	} else {
+		d.next.prev = d.prev
+	}
+	d.prev, d.next = nil, nil
+	b.length--
+	d.listener.waiting--
+	if d.warning {
+		b.warnings--
+	}
+}
+
+// discard removes d, and gives its cost back.
+func (b *mailbox) discard(d *delivery) {
+	b.remove(d)
+	d.listener.transport.backlog.release(d.cost)
+}
+
+// pauseAt is the backlog at which a transport stops reading. It rides out a
+// callback's hiccup, and one listener's burst does not hold up the others.
+const pauseAt = 8 << 20
+
+// backlog counts the memory of a transport's deliveries.
+type backlog struct {
+	held         atomic.Int64
+	pause, limit int64
+	// resume tells a paused reader to think again.
+	resume chan struct{}
+}
+
+func (b *backlog) init(limit int) {
+	b.limit, b.pause = int64(limit), int64(max(min(pauseAt, limit/4), 1))
+	b.resume = make(chan struct{}, 1)
+}
+
+func (b *backlog) full() bool { return b.held.Load() >= b.pause }
+
+func (b *backlog) release(cost int) {
+	if cost == 0 {
+		return
+	}
+	if left := b.held.Add(-int64(cost)); left < b.pause && left+int64(cost) >= b.pause {
+		offer(b.resume, struct{}{})
+	}
+}
