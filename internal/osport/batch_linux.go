@@ -43,16 +43,17 @@ var batchPool = sync.Pool{New: func() any {
 	for i := range b.headers {
 		b.vectors[i].Base = &b.data[i][0]
 		b.vectors[i].SetLen(maxDatagram)
-		b.headers[i].point(&b.sources[i], &b.vectors[i])
+		b.headers[i] = newHeader(&b.sources[i], &b.vectors[i])
 		b.headers[i].Control = (*byte)(unsafe.Pointer(&b.controls[i]))
 		b.headers[i].SetControllen(int(unsafe.Sizeof(b.controls[i])))
 	}
 	return b
 }}
 
-func (h *mmsghdr) point(address *unix.RawSockaddrInet4, vector *unix.Iovec) {
-	h.Name, h.Namelen = (*byte)(unsafe.Pointer(address)), unix.SizeofSockaddrInet4
-	h.Iov, h.Iovlen = vector, 1
+func newHeader(address *unix.RawSockaddrInet4, vector *unix.Iovec) mmsghdr {
+	return mmsghdr{Msghdr: unix.Msghdr{
+		Name: (*byte)(unsafe.Pointer(address)), Namelen: unix.SizeofSockaddrInet4, Iov: vector, Iovlen: 1,
+	}}
 }
 
 // batchCarrier sends a burst in one call, which UDP_SEGMENT keeps as one packet
@@ -102,10 +103,9 @@ func (c *batchCarrier) send(to netip.AddrPort, data []byte, size int) (int, erro
 		return c.sendEach(&address, data, size)
 	}
 
-	var header [1]mmsghdr
 	vector := unix.Iovec{Base: &data[0]}
 	vector.SetLen(len(data))
-	header[0].point(&address, &vector)
+	header := [1]mmsghdr{newHeader(&address, &vector)}
 	if len(data) > size {
 		segment := control{Cmsghdr: unix.Cmsghdr{Level: unix.IPPROTO_UDP, Type: unix.UDP_SEGMENT}}
 		segment.SetLen(unix.CmsgLen(2))
@@ -135,11 +135,9 @@ func (c *batchCarrier) sendEach(address *unix.RawSockaddrInet4, data []byte, siz
 	var vectors [port.MaxBurstDatagrams]unix.Iovec
 	count := 0
 	for at := 0; at < len(data); at += size {
-		// Filled in place: through point, the arrays would move to the heap.
 		vectors[count].Base = &data[at]
 		vectors[count].SetLen(min(size, len(data)-at))
-		headers[count].Name, headers[count].Namelen = (*byte)(unsafe.Pointer(address)), unix.SizeofSockaddrInet4
-		headers[count].Iov, headers[count].Iovlen = &vectors[count], 1
+		headers[count] = newHeader(address, &vectors[count])
 		count++
 	}
 	for sent := 0; sent < count; {

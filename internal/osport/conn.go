@@ -76,6 +76,7 @@ func (s *System) Wrap(nc net.Conn) port.Conn {
 	} else {
 		c.stream = newBufferedStream(c)
 	}
+	s.countConns(+1)
 	if !s.track(c) {
 		_ = nc.Close()
 	}
@@ -186,6 +187,7 @@ func (c *conn) Close() {
 		return
 	}
 	c.watch.stop()
+	c.system.countConns(-1)
 	if !c.system.crew.start(c.linger) {
 		_ = c.nc.Close()
 	}

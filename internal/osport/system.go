@@ -37,8 +37,10 @@ type System struct {
 	cancel context.CancelFunc
 	once   sync.Once
 
-	mu   sync.Mutex
-	open map[resource]struct{} // nil once closed
+	mu           sync.Mutex
+	open         map[resource]struct{} // nil once closed
+	conns        int
+	connsChanged time.Time
 }
 
 // resource is something that must not outlive its System.
@@ -49,9 +51,10 @@ type resource interface {
 // New returns a System, which holds nothing until it is used.
 func New(options Options) *System {
 	s := &System{
-		portable: options.Portable,
-		epoch:    time.Now().Add(-time.Second), // readings are above zero
-		open:     map[resource]struct{}{},
+		portable:     options.Portable,
+		epoch:        time.Now().Add(-time.Second), // readings are above zero
+		open:         map[resource]struct{}{},
+		connsChanged: time.Now(),
 	}
 	s.crew.init()
 	s.disk = newDisk(&s.crew, options.DataDir)
@@ -97,6 +100,22 @@ func (s *System) Close() {
 		<-s.crew.gone
 		s.disk.close()
 	})
+}
+
+// Idle is how long the system has been without a connection.
+func (s *System) Idle() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conns > 0 {
+		return 0
+	}
+	return time.Since(s.connsChanged)
+}
+
+func (s *System) countConns(change int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conns, s.connsChanged = s.conns+change, time.Now()
 }
 
 // track makes Close end r. It reports false if that has already happened.
