@@ -1,6 +1,7 @@
 package rvmsg
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -32,4 +33,51 @@ func decodeText(raw []byte, enc encoding.Encoding) (string, bool) {
 func encodesTo(text string, raw []byte, enc encoding.Encoding) bool {
 	back, err := encodeText(text, enc)
 	return err == nil && back == string(raw)
+}
+
+// transcoder rewrites the names and strings of a checked message in another encoding.
+type transcoder struct{ from, to encoding.Encoding }
+
+func (c transcoder) message(dst []byte, v View) (_ []byte, err error) {
+	b := NewBuilder(dst)
+	for f := range v.Fields() {
+		name := f.Name
+		if name != nil {
+			f.Name, err = c.text([]byte{}, name)
+		}
+		if err == nil && (f.Type == String || f.Type == Msg || f.Type == StringArray || f.Type == MsgArray) {
+			f.Data, err = c.value(nil, f)
+		}
+		if err != nil {
+			return nil, inField(string(name), err)
+		}
+		b.Field(f)
+	}
+	return b.Bytes(), b.err
+}
+
+func (c transcoder) value(dst []byte, f Field) (_ []byte, err error) {
+	if f.Type == Msg {
+		return c.message(dst, f.Data)
+	}
+	if f.Type == String {
+		dst, err = c.text(dst, bytes.TrimSuffix(f.Data, []byte{0}))
+		return append(dst, 0), err
+	}
+	dst = append(dst, f.Data[:4]...) // an array's count
+	for element := range f.elements() {
+		if dst, err = c.value(dst, element); err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
+}
+
+func (c transcoder) text(dst, raw []byte) ([]byte, error) {
+	text, ok := decodeText(raw, c.from)
+	if !ok {
+		return nil, invalid("%.40q is not text in %v", raw, c.from)
+	}
+	text, err := encodeText(text, c.to)
+	return append(dst, text...), err
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // Marshal encodes a struct or a map with string keys as a message. It also
-// takes a [View], a [Message], or anything else with a View method, as it is.
+// takes a [View], whose bytes it keeps, and a [Message], whose names and strings
+// it converts if the message has another encoding (nil then stands for UTF-8).
 //
 // Each exported field of a struct is added in order, under its own name or
 // the one in its tag; a map's entries are added in the order of their keys.
@@ -49,8 +50,9 @@ func appendMessage(dst []byte, v reflect.Value, enc encoding.Encoding, depth int
 	case depth >= MaxDepth:
 		return nil, errTooDeep
 	}
-	if view, ok := s.view(v); ok {
-		return append(dst, view...), checkMessage(view, MaxDepth-depth)
+	if s.encoded {
+		view, err := viewOf(v, enc, MaxDepth-depth)
+		return append(dst, view...), err
 	}
 	w := writer{NewBuilder(dst), enc, depth}
 	err := w.fields(v, s)
@@ -68,24 +70,29 @@ func indirect(v reflect.Value) reflect.Value {
 	return v
 }
 
-// view returns the bytes of a value that is a message already.
-func (s *shape) view(v reflect.Value) (View, bool) {
+// viewOf returns, in enc, a value that is a message already and may have so many levels.
+func viewOf(v reflect.Value, enc encoding.Encoding, levels int) (View, error) {
 	if v.Type() == viewType {
 		if v.Len() == 0 {
-			return emptyView, true
+			return emptyView, nil
 		}
-		return v.Bytes(), true
-	}
-	if !s.viewer {
-		return nil, false
+		return v.Bytes(), checkMessage(v.Bytes(), levels)
 	}
 	if !v.CanAddr() {
 		addressable := reflect.New(v.Type()).Elem()
 		addressable.Set(v)
 		v = addressable
 	}
-	message, _ := reflect.TypeAssert[viewer](v.Addr())
-	return message.View(), true
+	w, _ := reflect.TypeAssert[wrapper](v.Addr())
+	m := w.message()
+	if m == nil {
+		return nil, errNil
+	}
+	// DeepEqual, because == panics on an encoding whose type is not comparable.
+	if err := checkMessage(m.View(), levels); err != nil || reflect.DeepEqual(m.enc, enc) {
+		return m.View(), err
+	}
+	return transcoder{m.enc, enc}.message(nil, m.View())
 }
 
 // writer adds Go values to a message.
@@ -192,8 +199,8 @@ func (w *writer) message(l label, v reflect.Value, s *shape) error {
 	if depth >= MaxDepth {
 		return errTooDeep
 	}
-	if view, ok := s.view(v); ok {
-		err := checkMessage(view, MaxDepth-depth)
+	if s.encoded {
+		view, err := viewOf(v, w.enc, MaxDepth-depth)
 		if err == nil && w.head(l, Msg, len(view)) {
 			w.buf = append(w.buf, view...)
 		}

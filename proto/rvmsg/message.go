@@ -30,7 +30,7 @@ var emptyView = View(slices.Clip(be.AppendUint64(nil, HeaderSize<<32|Magic)))
 // from it, is in use.
 func (v View) Message() Message { return Message{buf: v} }
 
-func (m *Message) load(v View, enc encoding.Encoding) { *m = Message{buf: v, enc: enc} }
+func (m *Message) message() *Message { return m }
 
 // View returns the encoded message. It is valid until the message changes, and must not be modified.
 func (m *Message) View() View {

@@ -9,26 +9,19 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/rvbus/rvbus/proto/subject"
 )
 
 // Port is a value of type IPPort.
 type Port uint16
 
-// viewer and loader are a [Message], or a type that wraps one.
-type (
-	viewer interface{ View() View }
-	loader interface {
-		load(v View, enc encoding.Encoding)
-	}
-)
+// wrapper is a [Message], or a struct that embeds one.
+type wrapper interface{ message() *Message }
 
 // shape is how a Go type appears in a message.
 type shape struct {
 	wire    Type // 0 for pointers, interfaces and types that have no such form
-	viewer  bool
+	encoded bool // a View or a wrapper
 	members []member // of a struct
 	byName  map[string]int
 	err     error // a fault in a struct's declaration
@@ -82,7 +75,7 @@ func shapeOf(t reflect.Type) *shape {
 		s, _ := cached.(*shape)
 		return s
 	}
-	s := &shape{wire: singleType(t)}
+	s := &shape{wire: singleType(t), encoded: t == viewType}
 	switch {
 	case s.wire == 0 && t.Kind() == reflect.Slice:
 		if element := t.Elem(); element.Kind() != reflect.Pointer {
@@ -91,7 +84,7 @@ func shapeOf(t reflect.Type) *shape {
 			s.wire = MsgArray
 		}
 	case s.wire == Msg && t.Kind() == reflect.Struct:
-		if s.viewer = reflect.PointerTo(t).Implements(reflect.TypeFor[viewer]()); !s.viewer {
+		if s.encoded = reflect.PointerTo(t).Implements(reflect.TypeFor[wrapper]()); !s.encoded {
 			s.err = s.addMembers(t)
 		}
 	}

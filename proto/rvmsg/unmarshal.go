@@ -157,14 +157,15 @@ func (r *reader) storeMessage(v reflect.Value, f Field, s *shape) error {
 		return nil
 	case v.Kind() == reflect.Map:
 		return r.storeMap(v, f.Data)
-	case !s.viewer:
+	case !s.encoded:
 		return r.storeStruct(v, f.Data, s)
 	}
-	message, ok := reflect.TypeAssert[loader](v.Addr())
-	if !ok {
+	w, _ := reflect.TypeAssert[wrapper](v.Addr())
+	m := w.message()
+	if m == nil {
 		return f.cannotBe(v.Type().String())
 	}
-	message.load(bytes.Clone(f.Data), r.enc)
+	*m = Message{buf: bytes.Clone(f.Data), owned: true, enc: r.enc}
 	return nil
 }
 
