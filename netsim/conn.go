@@ -9,7 +9,7 @@ import (
 )
 
 // maxRead is the most that one Received holds.
-const maxRead = 256 << 10
+const maxRead = 64 << 10
 
 // Conn is one end of a connection. Every port.Conn of a world is a *Conn.
 type Conn struct {
@@ -23,6 +23,7 @@ type Conn struct {
 	sink    port.Sink
 	tag     any
 	closed  bool // by its process
+	lingers bool // closed, but still reading and discarding
 	gone    bool // its kernel has forgotten it
 
 	// stream holds what this end has written, in four parts. The peer has been
@@ -114,6 +115,9 @@ func (c *Conn) wakeReader() {
 // postReceived posts even just after Close, as the port allows.
 func (c *Conn) postReceived() {
 	w, in := c.process.world, c.peer
+	if c.closed && c.err == nil {
+		c.err = ErrClosed
+	}
 	c.asked = false
 	c.received = port.Received{Tag: c.tag, Err: c.err}
 	if n := min(c.unread(), maxRead); n > 0 {
@@ -181,7 +185,7 @@ func (c *Conn) send() {
 	const most = 64 << 10 // so that a slow link delivers a large write in parts
 	for {
 		window := c.peer.process.machine.StreamBuffer - (c.sent - c.read)
-		if c.peer.closed || c.peer.gone {
+		if c.peer.deaf() {
 			window = most // the probe that draws a reset
 		}
 		n := min(len(c.stream)-c.sent, window, most)
@@ -227,11 +231,14 @@ func (c *Conn) arrive() {
 	if c.sending() {
 		w.agenda.set(&c.wire, max(w.now, c.segments.first().at))
 	}
-	if s.bytes > 0 && (peer.closed || peer.gone) {
+	if s.bytes > 0 && peer.deaf() {
 		c.bounce()
 		return
 	}
-	c.arrived += s.bytes
+	if c.arrived += s.bytes; peer.closed {
+		c.read = c.arrived
+		c.send()
+	}
 	c.wakeWriter()
 	switch s.end {
 	case nil:
@@ -245,72 +252,4 @@ func (c *Conn) arrive() {
 		peer.abort(s.end)
 	}
 	peer.wakeReader()
-}
-
-// bounce answers bytes that nobody will read with a reset.
-func (c *Conn) bounce() {
-	if peer := c.peer; !peer.gone {
-		// The reset follows what the closed end has on the wire.
-		peer.stream, peer.ending = peer.stream[:peer.sent], ErrReset
-		peer.send()
-		c.discard()
-	} else {
-		c.abort(ErrReset)
-	}
-}
-
-// Close implements port.Conn. As on Linux, closing with bytes unread resets the
-// connection, and loses those that still waited for the peer's window.
-func (c *Conn) Close() {
-	if c.unread() > 0 {
-		c.close(ErrReset)
-	} else {
-		c.close(io.EOF)
-	}
-}
-
-func (c *Conn) close(how error) {
-	if c.closed {
-		return
-	}
-	c.closed = true
-	c.process.conns = without(c.process.conns, c)
-	if c.gone {
-		return
-	}
-	if c.ending = how; how != io.EOF { //nolint:errorlint // never wrapped
-		c.stream = c.stream[:c.sent]
-	}
-	c.send()
-	c.peer.send()
-}
-
-// abort fails this end, and tells the other nothing.
-func (c *Conn) abort(err error) {
-	if c.err == nil {
-		c.err = err
-	}
-	c.vanish()
-	c.wakeReader()
-	c.peer.review()
-}
-
-// vanish is the kernel forgetting this end, and all that it had yet to deliver.
-func (c *Conn) vanish() {
-	c.discard()
-	c.forget()
-}
-
-func (c *Conn) discard() {
-	c.stream, c.sent = c.stream[:c.arrived], c.arrived
-	c.segments, c.ending = queue[segment]{}, nil
-	c.process.world.agenda.cancel(&c.wire)
-	c.wakeWriter()
-}
-
-func (c *Conn) forget() {
-	m := c.process.machine
-	c.gone = true
-	m.world.agenda.cancel(&c.watchdog)
-	m.conns = without(m.conns, c)
 }

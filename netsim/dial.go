@@ -89,7 +89,7 @@ func (l *listener) Close() {
 	m := l.process.machine
 	m.listeners = without(m.listeners, l)
 	for l.backlog.len() > 0 {
-		l.backlog.pop().close(ErrReset)
+		l.backlog.pop().reject()
 	}
 }
 

@@ -80,7 +80,7 @@ func (p *Process) Kill() {
 	p.dead = true
 	m := p.machine
 	for _, c := range p.Conns() {
-		c.Close()
+		c.abandon()
 	}
 	for _, l := range slices.Clone(m.listeners) {
 		if l.process == p {

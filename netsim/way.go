@@ -96,7 +96,7 @@ func (c *Conn) review() {
 		if c.watchdog.slot == 0 {
 			w.agenda.set(&c.watchdog, w.now+silenceLimit)
 		}
-	case c.peer.gone && !c.peer.sending():
+	case c.peer.gone && !c.peer.sending() && !c.peer.lingers:
 		probe := w.now + c.way.from.rand.upTo(probeInterval)
 		if slot := c.watchdog.slot; slot == 0 || probe < w.agenda.heap[slot-1].at {
 			w.agenda.set(&c.watchdog, probe)

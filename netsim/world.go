@@ -155,7 +155,8 @@ func (w *World) fireNext() {
 	next := w.agenda.heap[0]
 	w.agenda.cancel(next.timer)
 	w.mix(uint64(w.now))
-	if w.count(next.order) {
+	// The limit is higher here so that a process, which has a name, is blamed first.
+	if w.count(next.order) > 2*livelockSteps {
 		w.fail(fmt.Errorf("%w: at %v, timed calls keep time from passing", ErrLivelock, w.now))
 	}
 	next.timer.owner.fire()
@@ -176,18 +177,18 @@ func (w *World) runReady() {
 		p.parked = append(p.parked, a)
 	default:
 		a.waiting = false
-		if w.count(a.id) {
+		if w.count(a.id) > livelockSteps {
 			w.fail(fmt.Errorf("%w: at %v, %v keeps time from passing (last in %s)", ErrLivelock, w.now, p, a.name))
 		}
 		a.owner.run()
 	}
 }
 
-// count records a step, and reports whether this instant has had too many.
-func (w *World) count(id uint64) bool {
+// count records a step, and returns how many this instant has had.
+func (w *World) count(id uint64) uint64 {
 	w.mix(id)
 	w.steps++
-	return w.steps-w.stepsBeforeNow > livelockSteps
+	return w.steps - w.stepsBeforeNow
 }
 
 func (w *World) fail(err error) {
