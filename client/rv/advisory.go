@@ -49,7 +49,8 @@ func (t *Transport) shed() {
 		waiting = 0
 		for box := range boxes {
 			box.mu.Lock()
-			for d, next := box.head, (*delivery)(nil); d != nil; d = next {
+			var next *delivery
+			for d := box.head; d != nil; d = next {
 				if next = d.next; d.warning || d.cost == 0 || d.listener.transport != t {
 					continue
 				}

@@ -1,6 +1,8 @@
 package rv
 
 import (
+	"bytes"
+
 	"golang.org/x/text/encoding"
 
 	"github.com/rvbus/rvbus/proto/rvmsg"
@@ -41,6 +43,11 @@ func (m *Message) SetReplySubject(reply string) {
 		m.wire = nil
 	}
 	m.reply = []byte(reply)
+}
+
+// Clone returns a copy, subjects included, that shares no bytes with m.
+func (m *Message) Clone() *Message {
+	return &Message{Message: *m.Message.Clone(), subject: bytes.Clone(m.subject), reply: bytes.Clone(m.reply), wire: m.wire}
 }
 
 // Decode fills a struct from the fields, as [rvmsg.Unmarshal] does.

@@ -99,9 +99,10 @@ func TestListIsTriedInTurnWithBackoff(t *testing.T) {
 	s.Receive(s.now, (&frame.Refusal{Code: frame.BadService, Reason: "no such service"}).Append(openingRecords()))
 	s.wantEvents("dial 0", "hangup", "dial 1", "hangup", "dial 2", "hangup", "unreachable: broken; no answer for 4s; no such service")
 
-	for _, most := range []time.Duration{50, 100, 200, 400, 800, 1000, 1000} {
-		if pause := s.tick(); pause < most*time.Millisecond/2 || pause > most*time.Millisecond {
-			t.Fatalf("paused for %v, want the upper half of %d ms", pause, most)
+	for _, ms := range []int{50, 100, 200, 400, 800, 1000, 1000} {
+		most := time.Duration(ms) * time.Millisecond
+		if pause := s.tick(); pause < most/2 || pause > most {
+			t.Fatalf("paused for %v, want the upper half of %v", pause, most)
 		}
 		for range 3 {
 			s.Closed(s.now, errBroken)
