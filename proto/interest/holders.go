@@ -99,7 +99,7 @@ func bytesOf[T any](list []T) int {
 
 // trim gives back the room of a list that has shrunk to a quarter of it.
 func trim[T any](list []T) []T {
-	if cap(list) > 16 && len(list) < cap(list)/4 {
+	if len(list) == 0 || cap(list) > 16 && len(list) < cap(list)/4 {
 		return append([]T(nil), list...)
 	}
 	return list

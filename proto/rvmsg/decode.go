@@ -172,46 +172,43 @@ func checkValue(t Type, data []byte, levels int) error {
 		if size, _ := readSize(data, 0); size < 0 {
 			return errSize
 		}
-	case t == MsgArray:
-		return eachElement(t, data, func(msg []byte) error { return checkMessage(msg, levels) })
-	case t == StringArray:
-		return eachElement(t, data, func([]byte) error { return nil })
+	case t == MsgArray || t == StringArray:
+		return checkList(t, data, levels)
 	case t.element() != 0 && len(data)%t.element().size() != 0, t.size() != 0 && len(data) != t.size():
 		return errSize
 	}
 	return nil
 }
 
-// eachElement visits the elements of an array, each as the data of a field of
-// the element type. It stops at the first error, the visitor's or the array's.
-func eachElement(t Type, data []byte, visit func([]byte) error) error {
-	width := t.element().size()
-	var count int
-	switch {
-	case width != 0:
-		count = len(data) / width
-	case len(data) < 4:
+// checkList checks an array that has a count, because its elements vary in size.
+func checkList(t Type, data []byte, levels int) error {
+	if len(data) < 4 {
 		return errCount
-	default:
-		count, data = int(be.Uint32(data)), data[4:]
 	}
-	for range count {
-		size := width
-		if t == StringArray {
-			size = bytes.IndexByte(data, 0) + 1
-		} else if t == MsgArray && len(data) >= HeaderSize {
-			size = int(be.Uint32(data))
-		}
-		if size == 0 || size > len(data) {
+	rest := data[4:]
+	for range be.Uint32(data) {
+		size := elementSize(t, rest)
+		if size == 0 || size > len(rest) {
 			return errCount
 		}
-		if err := visit(data[:size:size]); err != nil {
+		if err := checkValue(t.element(), rest[:size], levels); err != nil {
 			return err
 		}
-		data = data[size:]
+		rest = rest[size:]
 	}
-	if len(data) > 0 {
+	if len(rest) > 0 {
 		return errCount
 	}
 	return nil
+}
+
+// elementSize returns the size that the first of an array's elements claims, or 0.
+func elementSize(t Type, elements []byte) int {
+	if t == StringArray {
+		return bytes.IndexByte(elements, 0) + 1
+	}
+	if t == MsgArray && len(elements) >= HeaderSize {
+		return int(be.Uint32(elements))
+	}
+	return t.element().size()
 }

@@ -2,7 +2,6 @@ package rvmsg
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -197,13 +196,16 @@ func (f Field) Text() []byte {
 // elements yields the elements of a checked array, as fields without a name.
 func (f Field) elements() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		_ = eachElement(f.Type, f.Data, func(data []byte) error {
-			if !yield(Field{Type: f.Type.element(), Data: data}) {
-				return errStop
+		rest := f.Data
+		if f.Type.element().size() == 0 {
+			rest = rest[4:] // the count
+		}
+		for len(rest) > 0 {
+			size := elementSize(f.Type, rest)
+			if !yield(Field{Type: f.Type.element(), Data: rest[:size:size]}) {
+				return
 			}
-			return nil
-		})
+			rest = rest[size:]
+		}
 	}
 }
-
-var errStop = errors.New("stop")

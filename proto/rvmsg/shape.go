@@ -20,8 +20,8 @@ type wrapper interface{ message() *Message }
 
 // shape is how a Go type appears in a message.
 type shape struct {
-	wire    Type // 0 for pointers, interfaces and types that have no such form
-	encoded bool // a View or a wrapper
+	wire    Type     // 0 for pointers, interfaces and types that have no such form
+	encoded bool     // a View or a wrapper
 	members []member // of a struct
 	byName  map[string]int
 	err     error // a fault in a struct's declaration
