@@ -144,8 +144,7 @@ func (t *Transport) post() {
 	box.mu.Unlock()
 
 	if start {
-		t.callbacks.Add(1)
-		go l.run(nil, 0)
+		t.start(l)
 	} else if l.queue != nil {
 		offer(l.queue.ready, struct{}{})
 	}

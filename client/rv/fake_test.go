@@ -53,7 +53,7 @@ func (f *fake) dial(context.Context, string, string) (net.Conn, error) {
 		c.write(frame.AppendOptions(nil, frame.Agreed))
 		c.frame()
 		c.write(frame.Welcome{
-			Host: netip.MustParseAddr("127.0.0.1"), Gob: "1",
+			Host: netip.MustParseAddr("127.0.0.1"), Gob: "1", MaxMessage: 1 << 20,
 			Capabilities: []frame.Capability{{Name: "sync", Version: 1}, {Name: "ping", Version: 1}},
 		}.Append(nil))
 		c.frame()

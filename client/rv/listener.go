@@ -153,11 +153,37 @@ func (l *Listener) run(batch *delivery, cost int) {
 			}
 		}
 		t.backlog.release(cost)
-		if batch, cost = l.nextBatch(); batch == nil {
+		if batch, cost = l.nextBatch(); batch != nil {
+			continue
+		}
+		if l = t.standBy(); l == nil {
 			returned = true
 			return
 		}
 	}
+}
+
+// start gives a listener a goroutine.
+func (t *Transport) start(l *Listener) {
+	select {
+	case t.relief <- l:
+	default:
+		t.callbacks.Add(1)
+		go l.run(nil, 0)
+	}
+}
+
+// standBy keeps one goroutine for the next listener that needs one, and returns
+// nil to any other. A new one would have to grow its stack for every request.
+func (t *Transport) standBy() (l *Listener) {
+	if t.standing.CompareAndSwap(false, true) {
+		select {
+		case l = <-t.relief:
+		case <-t.closing:
+		}
+		t.standing.Store(false)
+	}
+	return l
 }
 
 func (l *Listener) nextBatch() (batch *delivery, cost int) {

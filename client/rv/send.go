@@ -173,7 +173,9 @@ func (t *Transport) pack(p *parcel, to string, body any) (err error) {
 		if err != nil {
 			return fmt.Errorf("reply subject: %w", err)
 		}
-		if b.Encoding() == t.enc {
+		return t.pack(p, to, &b.Message)
+	case *rvmsg.Message:
+		if b != nil && b.Encoding() == t.enc {
 			return p.borrow(b.View())
 		}
 	case Message:

@@ -55,7 +55,7 @@ func TestCallsWaitForALostDaemonButNotForEver(t *testing.T) {
 		advisories.want(t, disconnected)
 
 		start := time.Now()
-		wantError(t, bus.Send("BIG", sized(128<<20+1)), rv.ErrTooLarge)
+		wantError(t, bus.Send("BIG", sized(1<<20+1)), rv.ErrTooLarge)
 		wantError(t, bus.Send("LOST", nil), rv.ErrNoDaemon)
 		wantError(t, bus.Flush(t.Context()), rv.ErrNoDaemon)
 		_, err := bus.Request(t.Context(), "LOST", nil)

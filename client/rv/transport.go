@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -34,6 +35,8 @@ type Transport struct {
 	done      chan struct{} // closed when it has flushed
 	workers   sync.WaitGroup
 	callbacks sync.WaitGroup
+	relief    chan *Listener // see standBy
+	standing  atomic.Bool
 	backlog   backlog
 
 	// mu guards the rest. It is never held across a callback or a system call,
@@ -108,7 +111,7 @@ func newTransport(cfg Config) (*Transport, error) {
 	}
 	t := &Transport{
 		cfg: cfg, daemons: daemons, enc: enc, born: time.Now(),
-		joined: make(chan error, 1), closing: make(chan struct{}), done: make(chan struct{}),
+		joined: make(chan error, 1), closing: make(chan struct{}), done: make(chan struct{}), relief: make(chan *Listener),
 		timer: time.NewTimer(time.Hour), armed: link.Never, calls: map[link.Ticket]*outcome{},
 	}
 	t.backlog.init(cmp.Or(cfg.MaxBacklog, defaultMaxBacklog))
@@ -208,11 +211,13 @@ func (t *Transport) explain(round error) error {
 	var all []error
 	failures, _ := errors.AsType[link.Failures](round)
 	for i, err := range failures {
-		kind := ErrNoDaemon
+		at := t.daemons[i].Address
 		if _, refused := errors.AsType[*frame.Refusal](err); refused {
-			kind = ErrRefused
+			err = fmt.Errorf("%w at %s (service %q, network %q): %w", ErrRefused, at, t.cfg.Service, t.cfg.Network, err)
+		} else {
+			err = fmt.Errorf("%w at %s: %w", ErrNoDaemon, at, err)
 		}
-		all = append(all, fmt.Errorf("%w at %s: %w", kind, t.daemons[i].Address, err))
+		all = append(all, err)
 	}
 	return errors.Join(all...)
 }
