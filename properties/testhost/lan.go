@@ -97,3 +97,9 @@ func (h *Host) Sent(device string) uint64 {
 	must(h.t, json.Unmarshal(h.configure("", "ip", "-json", "-statistics", "link", "show", "dev", device), &links))
 	return links[0].Stats64.Tx.Bytes
 }
+
+// Forward makes the host route unicast between its interfaces.
+func (h *Host) Forward() {
+	h.t.Helper()
+	h.configure("1", "tee", "/proc/sys/net/ipv4/ip_forward")
+}
