@@ -67,7 +67,7 @@ func TestJSONText(t *testing.T) {
 
 func TestJSONAsPeopleTypeIt(t *testing.T) {
 	var m Message
-	must(t, m.UnmarshalJSON([]byte("\uFEFF[\r\n"+`{"Value": 1.5, "TYPE": "F64", "name": "\ud83d\ude00\\ud800"}, {"type": "i64", "value": 9007199254740993}]`+"\r\n")))
+	must(t, m.UnmarshalJSON([]byte("\uFEFF[\r\n"+`{"Value": 1.5, "TYPE": "F64", "name": "\ud83d\ude00\\ud800"}, {"type": "i64", "value": 9007199254740993.0}]`+"\r\n")))
 	got, err := json.Marshal(&m)
 	if want := `[{"name":"😀\\ud800","type":"f64","value":"1.5"},{"name":null,"type":"i64","value":"9007199254740993"}]`; string(got) != want {
 		t.Errorf("got %s, %v", got, err)

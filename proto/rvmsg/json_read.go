@@ -295,6 +295,9 @@ func jsonNumber(t Type, tree any) (bits uint64, err error) {
 	if number, ok := tree.(json.Number); ok {
 		text = number.String()
 	}
+	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
+		text = whole // spreadsheets and data frames write 22 as 22.0
+	}
 	switch width := 8 * t.size(); traits[t].family {
 	case wireInt:
 		var v int64
