@@ -1,0 +1,108 @@
+# Run a target with: go tool -modfile=.ci/task.mod task TARGET
+version: "3"
+
+set: [pipefail]
+
+vars:
+  # gcc is for the race detector; the rest make the end-to-end tests' hosts.
+  PACKAGES: gcc libc6-dev git iproute2 nftables ethtool
+
+tasks:
+  default:
+    cmd: echo "Targets are build, lint, test, bench, fuzz, sweep and mutants; --list describes them."
+    silent: true
+
+  build:
+    desc: Build the programs into bin/
+    env: {CGO_ENABLED: "0"}
+    cmd: go build -trimpath -o bin/ ./cmd/...
+
+  lint:
+    desc: Lint both modules, and vet them for each platform
+    cmds:
+      - go build -modfile=.ci/lint.mod -o bin/ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+      - bin/golangci-lint run ./...
+      - cd bench && ../bin/golangci-lint run ./...
+      - for: [linux/amd64, darwin/arm64, windows/amd64]
+        cmd: GOOS={{osDir .ITEM}} GOARCH={{osBase .ITEM}} go vet -tags e2e ./...
+
+  test:
+    desc: Run every test suite
+    cmds:
+      - task: tools
+      - task: test:race
+      - task: test:e2e
+      - task: test:bench
+
+  test:plain:
+    desc: Run the ordinary tests as plain `go test` does, counts of allocations included
+    cmd: {task: go-test, vars: {ARGS: ./...}}
+
+  test:race:
+    desc: Run the ordinary tests under the race detector
+    vars:
+      RACE: {sh: 'if [ "$(go env CGO_ENABLED)" = 1 ] || [ {{OS}} = darwin ]; then echo -race; fi'}
+    silent: true
+    cmds:
+      - |
+        if [ -z "{{.RACE}}" ]; then
+          echo "SKIP the race detector, which needs a C compiler: apt-get install gcc libc6-dev"
+          [ "${CI:-}" != true ]
+        fi
+      - {task: go-test, vars: {ARGS: "{{.RACE}} ./..."}}
+
+  test:e2e:
+    desc: Run the real programs on test hosts (Linux, with user namespaces)
+    cmd: {task: go-test, vars: {ARGS: -tags e2e -count=1 -timeout 15m ./properties/e2e/... ./internal/osport}}
+
+  test:bench:
+    desc: Run the benchmark's own tests
+    cmd: {task: go-test, vars: {ARGS: -C bench ./...}}
+
+  go-test:
+    internal: true
+    silent: true
+    cmds:
+      - echo "go test {{.ARGS}}"
+      - go test {{.ARGS}} -v | awk -f .ci/skips.awk
+
+  tools:
+    desc: Install what some suites need, where that takes no password
+    platforms: [linux]
+    silent: true
+    status:
+      - PATH="$PATH:/usr/sbin:/sbin"; for tool in gcc git ip nft ethtool; do command -v $tool || exit 1; done
+    cmd: |
+      sudo=; [ "$(id -u)" = 0 ] || sudo="sudo -n"
+      if ! { command -v apt-get >/dev/null && $sudo apt-get update -qq &&
+        $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends {{.PACKAGES}}; }; then
+        echo "Some suites will be skipped. To run them: apt-get install {{.PACKAGES}}"
+        [ "${CI:-}" != true ]
+      fi
+
+  bench:
+    desc: Measure rvd beside nats-server and a plain relay (flags after --)
+    dir: bench
+    cmd: go run . {{.CLI_ARGS}}
+
+  fuzz:
+    desc: Run each fuzz target for TIME (5m)
+    vars:
+      TIME: '{{.TIME | default "5m"}}'
+    silent: true
+    cmd: |
+      for package in $(go list ./...); do
+        listed=$(go test -list '^Fuzz' "$package")
+        for target in $(echo "$listed" | awk '/^Fuzz/'); do
+          echo "$package $target"
+          go test -run '^$' -fuzz "^$target\$" -fuzztime {{.TIME}} "$package"
+        done
+      done
+
+  sweep:
+    desc: Simulate many seeds (flags after --)
+    cmd: go run ./cmd/rvsim sweep {{.CLI_ARGS}}
+
+  mutants:
+    desc: Check that the simulator catches each planted bug
+    cmd: go run ./properties/mutants {{.CLI_ARGS}}
