@@ -16,7 +16,7 @@ const million = 1_000_000
 type crystal struct {
 	since   time.Duration // world time of the last change of rate
 	reading time.Duration // at that moment
-	ppm     time.Duration
+	ppm     int64
 }
 
 func (c *crystal) read(now time.Duration) time.Duration {
@@ -24,18 +24,18 @@ func (c *crystal) read(now time.Duration) time.Duration {
 }
 
 // scale is d*num/den, rounded down, without overflow in the product.
-func scale(d, num, den time.Duration) time.Duration {
+func scale(d time.Duration, num, den int64) time.Duration {
 	if num == den {
 		return d
 	}
-	return d/den*num + d%den*num/den
+	return time.Duration(int64(d)/den*num + int64(d)%den*num/den)
 }
 
 // SetDrift makes the machine's clocks gain ppm parts per million from now on,
 // or lose them if it is negative. It must be above -1,000,000.
 func (m *Machine) SetDrift(ppm int) {
 	w := m.world
-	m.crystal = crystal{since: w.now, reading: m.crystal.read(w.now), ppm: time.Duration(ppm)}
+	m.crystal = crystal{since: w.now, reading: m.crystal.read(w.now), ppm: int64(ppm)}
 	var alarms []*alarm
 	for _, e := range w.agenda.heap {
 		if a, ok := e.timer.owner.(*alarm); ok && a.process.machine == m {

@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"errors"
 	"io"
 	"net/netip"
 	"time"
@@ -240,9 +241,9 @@ func (c *Conn) arrive() {
 		c.send()
 	}
 	c.wakeWriter()
-	switch s.end {
-	case nil:
-	case io.EOF:
+	switch {
+	case s.end == nil:
+	case errors.Is(s.end, io.EOF):
 		c.forget()
 		if peer.err == nil {
 			peer.err = io.EOF

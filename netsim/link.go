@@ -59,7 +59,7 @@ func (s *linkState) occupy(at time.Duration, bytes int, rate int64) time.Duratio
 
 // bytesIn is how much a link of that rate carries in d.
 func bytesIn(d time.Duration, rate int64) int {
-	return int(scale(max(d, 0), time.Duration(rate/1000), time.Millisecond))
+	return int(scale(max(d, 0)/time.Microsecond, rate, million))
 }
 
 func (l *Link) delay(r *random) time.Duration {

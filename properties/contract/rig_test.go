@@ -45,6 +45,7 @@ type rig struct {
 
 // eachWorld runs a test on every implementation.
 func eachWorld(t *testing.T, test func(*rig)) {
+	t.Parallel()
 	t.Run("real", func(t *testing.T) { onSystem(t, false, test) })
 	t.Run("portable", func(t *testing.T) { onSystem(t, true, test) })
 	for seed := range uint64(4) {
@@ -145,13 +146,6 @@ func onSystem(t *testing.T, portable bool, test func(*rig)) {
 	test(r)
 }
 
-func (r *rig) await(what string, done func() bool) {
-	r.Helper()
-	if !r.until(done) {
-		r.Fatalf("gave up waiting for %s", what)
-	}
-}
-
 // lull gives an event that should not come the time to come.
 func (r *rig) lull() {
 	r.Helper()
@@ -162,7 +156,7 @@ func (r *rig) lull() {
 
 // socketPath is short, as a Unix socket's has to be.
 func (r *rig) socketPath() string {
-	folder, err := os.MkdirTemp("", "port") //nolint:usetesting // TempDir's names are too long
+	folder, err := os.MkdirTemp("", "port")
 	r.must(err)
 	r.Cleanup(func() { _ = os.RemoveAll(folder) })
 	return filepath.Join(folder, "s")
