@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"github.com/rvbus/rvbus/actors/port"
 	"github.com/rvbus/rvbus/netsim"
 )
@@ -199,4 +201,59 @@ func TestDeadProcessGetsNothingAndFreesItsPorts(t *testing.T) {
 	if old.Alive() || len(old.heard) != 0 || len(next.heard) != 1 || client.Conn == nil {
 		t.Errorf("the old process heard %d and the new %d; the dial gave %v", len(old.heard), len(next.heard), client.err)
 	}
+}
+
+func TestUnderAnyFaultsAStreamIsAPrefixAndNobodyIsLeftWaiting(t *testing.T) {
+	data := pattern(1 << 16)
+	rapid.Check(t, func(rt *rapid.T) {
+		s := newSite(t, rapid.Uint64().Draw(rt, "seed"))
+		client, server := s.connect()
+		s.lan.Link.Latency, s.lan.Link.Loss = time.Millisecond, 0.05
+		ends := []*end{client, server}
+		said, closed := map[*end]int{}, map[*end]bool{}
+		var heals []func()
+		for range 12 {
+			side := rapid.IntRange(0, 1).Draw(rt, "side")
+			e, p := ends[side], ends[side].Process()
+			m := p.Machine()
+			m.StreamBuffer = 2000
+			switch action := rapid.IntRange(0, 19).Draw(rt, "action"); action {
+			case 10:
+				e.Close()
+				closed[e] = true
+			case 11:
+				p.Kill()
+			case 12:
+				m.Crash()
+				heals = append(heals, m.Boot)
+			case 13:
+				heals = append(heals, e.BlackHole())
+			case 14:
+				heals = append(heals, s.PartitionOneWay(one(m), one(ends[1-side].Process().Machine())))
+			case 15, 16:
+				p.Freeze()
+				heals = append(heals, p.Thaw)
+			case 17, 18, 19:
+				if len(heals) > 0 {
+					heals[0]()
+					heals = heals[1:]
+				}
+			default:
+				e.say(data[said[e]:][:action*500])
+				said[e] += action * 500
+			}
+			s.pass(rapid.SampledFrom([]time.Duration{0, time.Millisecond, time.Second, 10 * time.Second}).Draw(rt, "pause"))
+		}
+		for _, heal := range heals {
+			heal()
+		}
+		s.pass(time.Hour)
+		open := func(e *end) bool { return !closed[e] && e.Process().Alive() && e.err == nil }
+		for side, e := range ends {
+			far := ends[1-side]
+			if !bytes.HasPrefix(data[:said[far]], e.got) || open(e) && (!open(far) || len(e.got) != said[far]) {
+				rt.Fatalf("side %d read %d of %d bytes, then %v; the far end is open: %v", side, len(e.got), said[far], e.err, open(far))
+			}
+		}
+	})
 }
