@@ -1,14 +1,13 @@
 package bus
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
 	"github.com/rvbus/rvbus/actors/port"
 )
 
-// Env is what an actor is given to work with.
+// Env is what an actor is given to work with. Each actor has its own copy.
 type Env struct {
 	port.Host
 	*Meter
@@ -52,10 +51,5 @@ func (e *Env) Warn(c Counter, msg string, args ...any) {
 	if q.hidden > 0 {
 		args, q.hidden = append(args, "more_like_this", q.hidden), 0
 	}
-	e.Log.Log(context.Background(), slog.LevelWarn, msg, args...)
-}
-
-// Fork returns a copy for another actor.
-func (e *Env) Fork() Env {
-	return Env{Host: e.Host, Meter: e.Meter, Log: e.Log, Budget: e.Budget}
+	e.Log.Warn(msg, args...)
 }

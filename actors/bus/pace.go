@@ -46,7 +46,7 @@ func (v Verdict) String() string {
 // Pace decides whether one receiver, a client or a host, is a laggard.
 type Pace struct {
 	laggard bool
-	// streak counts samples: without progress or, for a laggard, not behind.
+	// streak counts samples without progress or, for a laggard, those since it caught up.
 	streak int
 	behind int // samples in a row that were Behind
 	took   [second]int32
@@ -63,8 +63,8 @@ func (p *Pace) Name() { *p = Pace{laggard: true} }
 // unless the receiver is a laggard. The minimum pace is in bytes a second.
 func (p *Pace) Judge(s Sample, minPace int) Verdict {
 	if p.laggard {
-		if p.streak++; s.Behind || s.Backlog && s.Took == 0 {
-			p.streak = 0
+		if p.streak > 0 || !s.Behind && (!s.Backlog || s.Took > 0) {
+			p.streak++
 		}
 		if p.streak < parole {
 			return Unchanged

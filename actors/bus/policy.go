@@ -37,7 +37,9 @@ func (p *Pacing) UnmarshalText(text []byte) error {
 }
 
 // WaitsFor says whether the policy lets that receiver hold a sender back.
-func (p Pacing) WaitsFor(receiver *Pace) bool { return p == Slowest || p == Fair && !receiver.Laggard() }
+func (p Pacing) WaitsFor(receiver *Pace) bool {
+	return p == Slowest || p == Fair && !receiver.Laggard()
+}
 
 // WildcardPolicy is which wildcards a client may publish to.
 type WildcardPolicy uint8

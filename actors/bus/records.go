@@ -18,6 +18,9 @@ var (
 	Astray = subject.MustParse(RecordPrefix + ".ASTRAY")
 )
 
+// AstrayReason describes the DATALOSS that an Astray raises.
+const AstrayReason = "inbox messages may have been sent to where this transport was before"
+
 // TransportRecord returns the frame of a Here or an Astray.
 func TransportRecord(kind subject.Subject, transport string, epoch uint32) []byte {
 	b := rvmsg.NewBuilder(nil)

@@ -67,17 +67,14 @@ type Header struct {
 	From ID
 	// Stream is the stream that the packet belongs to or is about.
 	Stream ID
-	// Channel says who is meant to hear: a multicast group, Broadcast or Peers,
-	// or for an inbox stream the low half of its receiver's ID.
+	// Channel says who is meant to hear: a multicast group, a broadcast address,
+	// Peers, or for an inbox stream the low half of its receiver's ID.
 	Channel uint32
 	Stamp   Stamp
 }
 
-// The channels that are not multicast groups.
-const (
-	Peers     uint32 = 0
-	Broadcast uint32 = 0xFFFFFFFF
-)
+// Peers is the channel of daemons that reach each other by unicast.
+const Peers uint32 = 0
 
 // Append writes the header, without its checksum.
 func (h Header) Append(dst []byte) []byte {
@@ -93,12 +90,12 @@ func Seal(packet []byte, stamp Stamp) {
 	be.PutUint32(packet[4:], crc32.Checksum(packet[checkedAt:], castagnoli))
 }
 
-// Service returns the service that a datagram claims, without checking it.
-func Service(datagram []byte) (uint16, bool) {
+// Service returns the service that a datagram claims, without checking it, or 0.
+func Service(datagram []byte) uint16 {
 	if len(datagram) < HeaderSize || be.Uint32(datagram) != magic {
-		return 0, false
+		return 0
 	}
-	return be.Uint16(datagram[10:]), true
+	return be.Uint16(datagram[10:])
 }
 
 // Open checks a datagram, and returns its header and its body.

@@ -1,0 +1,103 @@
+package segment
+
+import (
+	"bytes"
+	"net/netip"
+	"time"
+
+	"github.com/rvbus/rvbus/actors/bus"
+	"github.com/rvbus/rvbus/actors/port"
+	"github.com/rvbus/rvbus/proto/packet"
+)
+
+const (
+	// socketRetry is how soon a full send buffer is tried again.
+	socketRetry = time.Millisecond
+	// maxParcels bounds what waits for it; the protocol repeats what is dropped.
+	maxParcels = 64
+)
+
+// wire puts packets on the network. Control packets and repairs that find the
+// send buffer full wait here, and new data waits behind them.
+type wire struct {
+	sockets
+	env     *bus.Env
+	service uint16
+	id      packet.ID
+	size    int
+
+	parcels []parcel
+	retryAt port.Time // Never unless the send buffer is full
+	scratch []byte
+}
+
+type parcel struct {
+	to   netip.AddrPort
+	data []byte
+}
+
+func stampOf(now port.Time) packet.Stamp { return packet.Stamp(now / port.Time(time.Microsecond)) }
+
+func (w *wire) header(kind packet.Kind, stream packet.ID, channel uint32) packet.Header {
+	return packet.Header{Kind: kind, Service: w.service, From: w.id, Stream: stream, Channel: channel}
+}
+
+// begin starts a control packet, which is valid until the next one begins.
+func (w *wire) begin(kind packet.Kind, stream packet.ID, channel uint32) []byte {
+	w.scratch = w.header(kind, stream, channel).Append(w.scratch[:0])
+	return w.scratch
+}
+
+// control seals a control packet and sends it.
+func (w *wire) control(now port.Time, p []byte, to ...netip.AddrPort) {
+	w.scratch = p
+	packet.Seal(p, stampOf(now))
+	for _, addr := range to {
+		w.urgent(now, addr, p)
+	}
+}
+
+// urgent sends packets ahead of any new data.
+func (w *wire) urgent(now port.Time, to netip.AddrPort, packets []byte) {
+	if len(w.parcels) == 0 {
+		packets = w.send(now, to, packets)
+	}
+	if len(packets) > 0 && len(w.parcels) < maxParcels {
+		w.parcels = append(w.parcels, parcel{to, bytes.Clone(packets)})
+	}
+}
+
+func (w *wire) full() bool { return w.retryAt != port.Never }
+
+// send returns the packets that the socket had no room for. With no socket they
+// are lost, as on a cut cable, and repaired in the same way.
+func (w *wire) send(now port.Time, to netip.AddrPort, packets []byte) (rest []byte) {
+	if w.own == nil {
+		return nil
+	}
+	n, err := w.own.Send(to, packets, w.size)
+	if err != nil {
+		w.env.Warn(sendErrors, "cannot send", "to", to, "error", err)
+		return nil
+	}
+	w.env.Add(bus.PacketsSent, n)
+	if n*w.size >= len(packets) {
+		return nil
+	}
+	w.env.Count(socketFull)
+	w.retryAt = min(w.retryAt, now.Add(socketRetry))
+	return packets[n*w.size:]
+}
+
+// retry sends what has waited, as far as it can.
+func (w *wire) retry(now port.Time) {
+	w.retryAt = port.Never
+	for len(w.parcels) > 0 {
+		p := &w.parcels[0]
+		if p.data = w.send(now, p.to, p.data); len(p.data) > 0 {
+			return
+		}
+		w.parcels = w.parcels[1:]
+	}
+	w.parcels = nil
+}

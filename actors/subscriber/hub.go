@@ -1,0 +1,201 @@
+package subscriber
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/rvbus/rvbus/actors/bus"
+	"github.com/rvbus/rvbus/actors/loop"
+	"github.com/rvbus/rvbus/actors/port"
+	"github.com/rvbus/rvbus/proto/frame"
+	"github.com/rvbus/rvbus/proto/interest"
+)
+
+// Hub is the actor.
+type Hub struct {
+	bus.Env
+	cfg          Config
+	self, parent *loop.Ref
+	timer        *loop.Timer
+	memory       *bus.Account
+	now          port.Time // of the message in hand
+
+	network Attach
+	hostID  string
+	// token tells this daemon's pooled transports from those of its earlier runs.
+	token     string
+	demand    bus.Demand
+	startedAt port.Time
+
+	// clients is indexed by interest.Owner, and vacant lists its holes.
+	clients    []*client
+	vacant     []interest.Owner
+	transports map[string]*client
+	remotes    map[*bus.Origin]*remote
+	interests  *interest.Index
+	// watching counts the interests that overlap the LISTEN advisories.
+	watching int
+	serial   uint64
+
+	batch
+	pacer
+
+	housekeepAt, statusAt port.Time
+	stopped               bool
+}
+
+// New returns a hub, which must be sent an Attach before anything else.
+func New(env bus.Env, cfg Config, self, parent *loop.Ref) *Hub {
+	return &Hub{
+		Env: env, cfg: cfg, self: self, parent: parent, memory: env.Budget.NewAccount(),
+		token:      fmt.Sprintf("%013X", env.Rand.Uint64()>>12),
+		transports: map[string]*client{}, remotes: map[*bus.Origin]*remote{}, interests: interest.New(env.Rand.Uint64()),
+		batch: batch{flushAt: port.Never}, pacer: pacer{tickAt: port.Never},
+		housekeepAt: port.Never, statusAt: port.Never,
+	}
+}
+
+// Receive handles one message.
+func (h *Hub) Receive(ctx actor.Context) {
+	if h.stopped {
+		return
+	}
+	h.now = h.Clock.Now()
+	switch msg := ctx.Message().(type) {
+	case *actor.Started:
+		h.timer = loop.NewTimer(h.Clock, h.self)
+	case *port.Received:
+		if c, ok := msg.Tag.(*client); ok && !c.closed {
+			h.received(c, msg)
+		}
+	case *port.Writable:
+		if c, ok := msg.Tag.(*client); ok && !c.closed {
+			c.full = false
+			h.flush(c)
+		}
+	case *bus.Outbound:
+		c := msg.Source.(*client)
+		c.away = false
+		h.resume(&c.source)
+	case *bus.Inbound:
+		h.inbound(msg)
+	case *bus.Starving:
+		if r := h.remotes[msg.Origin]; r != nil {
+			r.starvedUntil = h.now.Add(bus.StarvingFor)
+		}
+	case *bus.Ended:
+		h.forget(msg.Origin)
+	case bus.Demand:
+		h.demand = msg
+	case *bus.Loss:
+		h.reportLoss(msg)
+	case *bus.HostsQuery:
+		h.answer(msg.Reply, msg.Answer)
+	case *Attach:
+		h.attach(msg)
+	case *Adopt:
+		h.adopt(msg)
+	case *Stop:
+		h.stop(msg.Within)
+	case loop.Wake:
+		h.wake()
+	case *loop.Failed:
+		h.recover(msg.Message)
+	default:
+		return
+	}
+	h.settle()
+}
+
+// settle finishes what the message in hand has left to do.
+func (h *Hub) settle() {
+	h.finishBatch(nil, false)
+	h.memory.Settle()
+	if !h.stopped {
+		h.timer.By(min(h.flushAt, h.tickAt, h.housekeepAt, h.statusAt))
+	}
+}
+
+func (h *Hub) toSegment(message any) {
+	if h.network.Segment != nil {
+		h.network.Segment.Send(message)
+	}
+}
+
+// attach moves the clients that are here, which are all floating, to a network.
+func (h *Hub) attach(network *Attach) {
+	present := len(h.clients) > len(h.vacant)
+	if present {
+		h.hostStop()
+		h.finishBatch(nil, false)
+	}
+	h.toSegment(&bus.Leave{Within: network.Drain})
+	h.network, h.hostID, h.demand = *network, frame.HostID(network.Host), bus.Demand{}
+	h.toSegment(&bus.Presence{Transport: h.daemonID()})
+	if h.watching > 0 {
+		h.toSegment(bus.Watching(true))
+	}
+	if present {
+		h.hostStart()
+	}
+	for _, c := range h.clients {
+		if c != nil && c.ready {
+			h.announceTransport(c)
+		}
+	}
+}
+
+func (h *Hub) stop(within time.Duration) {
+	for _, c := range slices.Clone(h.clients) {
+		if c != nil {
+			c.full = false
+			h.flush(c)
+		}
+	}
+	for _, c := range slices.Clone(h.clients) {
+		if c != nil {
+			h.close(c)
+		}
+	}
+	h.finishBatch(nil, false)
+	for _, r := range h.remotes { // only a sum depends on the order
+		h.memory.Add(-r.partial)
+	}
+	h.toSegment(&bus.Leave{Within: within})
+	h.stopped = true
+	h.timer.Stop()
+	h.parent.Send(&Stopped{})
+	h.self.Stop()
+}
+
+// recover ends the client or the stream whose input caused a panic.
+func (h *Hub) recover(message any) {
+	h.run = run{}
+	switch msg := message.(type) {
+	case *port.Received:
+		h.close(msg.Tag.(*client))
+	case *port.Writable:
+		h.close(msg.Tag.(*client))
+	case *bus.Inbound:
+		h.derail(h.remotes[msg.Origin], "the daemon failed while reading this stream")
+	}
+}
+
+func (h *Hub) wake() {
+	h.timer.Rang()
+	if h.now >= h.flushAt {
+		h.flushDeferred()
+	}
+	if h.now >= h.tickAt {
+		h.tick()
+	}
+	if h.now >= h.housekeepAt {
+		h.housekeep()
+	}
+	if h.now >= h.statusAt {
+		h.hostStatus()
+	}
+}

@@ -1,0 +1,56 @@
+package subscriber
+
+import "slices"
+
+// overBudget says whether the daemon's buffers are past their limit, after
+// taking what it can from the clients that nobody waits for, largest first.
+func (h *Hub) overBudget() bool {
+	for excess := h.memory.Excess(); excess > 0; excess = h.memory.Excess() {
+		var largest *client
+		for _, c := range h.watched {
+			if !h.cfg.Pacing.WaitsFor(&c.pace) && c.backlog.head != nil && (largest == nil || c.backlog.size > largest.backlog.size) {
+				largest = c
+			}
+		}
+		if largest == nil {
+			return true
+		}
+		h.shed(largest, largest.backlog.size-excess, 0, "size limit")
+	}
+	return false
+}
+
+// oldestPartial returns the client with the oldest of the frames that are
+// arriving. That one is read whatever the budget, or they could all wait for each other.
+func (h *Hub) oldestPartial() (oldest *client) {
+	for _, c := range h.clients {
+		if c != nil && c.partial > 0 && (oldest == nil || c.partialSince < oldest.partialSince) {
+			oldest = c
+		}
+	}
+	return oldest
+}
+
+func (h *Hub) waitForMemory(src *source) {
+	h.Warn(memoryWaits, "the daemon's buffers are full, so publishers wait")
+	src.poor, h.poor = true, append(h.poor, src)
+	h.sampleLater()
+}
+
+// shareMemory lets sources go on as far as memory allows.
+func (h *Hub) shareMemory() {
+	over := h.overBudget()
+	if len(h.poor) == 0 {
+		return
+	}
+	oldest := h.oldestPartial()
+	h.poor = slices.DeleteFunc(h.poor, func(src *source) bool {
+		mayFinish := src.client != nil && src.client == oldest || src.remote != nil && src.partial > 0
+		if over && !mayFinish {
+			return false
+		}
+		src.poor = false
+		h.resume(src)
+		return true
+	})
+}
