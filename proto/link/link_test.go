@@ -333,3 +333,13 @@ func FuzzReceive(f *testing.F) {
 		}
 	})
 }
+
+func TestFirstInitAsksForWhatWasConfigured(t *testing.T) {
+	s := newScript(t, link.Config{Service: "7501", Network: ";", User: "mes", Floating: true})
+	s.Opened(s.now)
+	s.Receive(s.now, openingRecords())
+	got := frame.ParseHello(s.Output(nil)[frame.VersionSize+frame.OptionsSize:])
+	if got.Service != "7501" || got.Network != ";" || got.User != "mes" || !got.Floating || !got.Extended {
+		t.Errorf("asked for %+v", got)
+	}
+}
