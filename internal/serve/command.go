@@ -1,0 +1,95 @@
+package serve
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/rvbus/rvbus/internal/config"
+	"github.com/rvbus/rvbus/internal/node"
+)
+
+// The exit statuses, beside 0.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// Program is one of the daemons.
+type Program struct {
+	Name    string
+	Summary string
+}
+
+// Main runs the program with the process's arguments, and returns its exit status.
+func (p Program) Main() int {
+	status := 0
+	command := &cli.Command{
+		Name:                          p.Name,
+		HideHelpCommand:               true,
+		CustomRootCommandHelpTemplate: p.help(), // the stock one spells flags with two dashes
+		Flags:                         append(config.Flags(), &cli.BoolFlag{Name: "check"}, &cli.BoolFlag{Name: "version"}),
+		OnUsageError: func(_ context.Context, _ *cli.Command, err error, _ bool) error {
+			if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+				return fmt.Errorf("unknown flag -%s; did you mean -%s?", name, config.Nearest(name))
+			}
+			return err
+		},
+		Action: func(ctx context.Context, command *cli.Command) error {
+			switch {
+			case command.Bool("version"):
+				fmt.Println(p.Name, node.Version())
+				return nil
+			case command.Args().Present():
+				return fmt.Errorf("%q is not a flag; -help lists them", command.Args().First())
+			}
+			settings, err := config.Load(command, os.Environ())
+			if err != nil {
+				return err
+			}
+			if command.Bool("check") {
+				for _, note := range settings.Notes {
+					fmt.Fprintf(os.Stderr, "%s: %s\n", p.Name, note)
+				}
+				fmt.Println("the configuration is valid")
+			} else if !run(ctx, settings) {
+				status = exitFailure
+			}
+			return nil
+		},
+	}
+	if err := command.Run(context.Background(), os.Args); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", p.Name, err)
+		return exitUsage
+	}
+	return status
+}
+
+func (p Program) help() string {
+	out := new(strings.Builder)
+	fmt.Fprintf(out, `%s
+
+Usage: %s [flags]
+
+  -config FILE
+      Read settings from a YAML file, whose keys are the flags' names
+  -check
+      Check the settings, and exit
+  -version
+      Print the version, and exit
+
+Each setting below is also a variable: -max-clients is RVD_MAX_CLIENTS.
+A flag beats its variable, which beats the file.
+
+`, p.Summary, p.Name)
+	for _, setting := range config.Describe() {
+		if setting.Default != "" {
+			setting.Help += " (default " + setting.Default + ")"
+		}
+		fmt.Fprintf(out, "  %s\n      %s\n", setting.Flag, setting.Help)
+	}
+	return out.String()
+}

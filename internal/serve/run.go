@@ -1,0 +1,143 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"github.com/rvbus/rvbus/internal/config"
+	"github.com/rvbus/rvbus/internal/node"
+	"github.com/rvbus/rvbus/internal/osport"
+)
+
+// idleLimit is RV's wait before a daemon that is not permanent exits.
+const idleLimit = time.Minute
+
+// run serves until a signal, and reports whether it could start.
+func run(ctx context.Context, settings *config.Settings) bool {
+	ctx, restoreSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer restoreSignals()
+	// Go would otherwise end the process when whatever reads its log goes away.
+	signal.Ignore(syscall.SIGPIPE)
+
+	log, flush, err := openLog(settings)
+	defer flush()
+	if err != nil {
+		log.Error("cannot open the log file", "error", err)
+		return false
+	}
+	for _, note := range settings.Notes {
+		log.Warn(note)
+	}
+
+	system := osport.New(osport.Options{Portable: settings.Portable})
+	daemon, err := node.Start(system, system.Host(), log, settings.Daemon)
+	if err != nil {
+		log.Error("cannot start", "error", err)
+		return false
+	}
+	// Scripts wait for this line, so it goes past the log's level.
+	ready := slog.NewRecord(time.Now(), slog.LevelInfo, "ready", 0)
+	ready.Add(addresses(daemon, settings)...)
+	ready.Add("version", node.Version())
+	_ = log.Handler().Handle(ctx, ready)
+
+	var reason error
+	if settings.ExitWhenIdle {
+		reason = awaitIdle(ctx, system)
+	} else {
+		<-ctx.Done()
+		reason = context.Cause(ctx)
+	}
+	restoreSignals() // a second one ends the process at once
+	log.Info("stopping", "reason", reason)
+	daemon.Close()
+	log.Info("stopped", counters(daemon))
+	return true
+}
+
+func awaitIdle(ctx context.Context, system *osport.System) error {
+	for idle := system.Idle(); idle < idleLimit; idle = system.Idle() {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(idleLimit - idle):
+		}
+	}
+	return errors.New("no clients for a minute")
+}
+
+func addresses(daemon *node.Node, settings *config.Settings) []any {
+	var bound []string
+	for _, at := range daemon.Addrs() {
+		if at.IsValid() {
+			bound = append(bound, at.String())
+		}
+	}
+	for _, endpoint := range settings.Daemon.Listen {
+		if endpoint.Network == "unix" {
+			bound = append(bound, "ipc:"+endpoint.Address)
+		}
+	}
+	attributes := []any{"listen", strings.Join(bound, ",")}
+	if at := daemon.PeerAddr(); at.IsValid() {
+		attributes = append(attributes, "peer-listen", at)
+	}
+	return attributes
+}
+
+// counters lists those that have moved.
+func counters(daemon *node.Node) slog.Attr {
+	var moved []slog.Attr
+	values := daemon.Counters()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if values[name] > 0 {
+			moved = append(moved, slog.Uint64(name, values[name]))
+		}
+	}
+	return slog.GroupAttrs("", moved...)
+}
+
+// openLog returns a logger even with an error. Standard error and the file each
+// have a LogWriter, so that neither can stall the other or the daemon.
+func openLog(settings *config.Settings) (log *slog.Logger, flush func(), err error) {
+	console := osport.NewLogWriter(os.Stderr)
+	options := &slog.HandlerOptions{Level: settings.LogLevel}
+	log = slog.New(slog.NewTextHandler(console, options))
+	if settings.LogFile == "" {
+		return log, console.Flush, nil
+	}
+	out, err := openLogFile(settings)
+	if err != nil {
+		return log, console.Flush, err
+	}
+	file := osport.NewLogWriter(out)
+	return slog.New(slog.NewTextHandler(io.MultiWriter(console, file), options)), func() {
+		file.Flush()
+		console.Flush()
+	}, nil
+}
+
+// openLogFile opens a file that stays open for the life of the process.
+func openLogFile(settings *config.Settings) (io.Writer, error) {
+	if settings.LogMaxSize == 0 {
+		return os.OpenFile(settings.LogFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	}
+	rotating := &lumberjack.Logger{
+		Filename:   settings.LogFile,
+		MaxSize:    (settings.LogMaxSize + 1023) / 1024, // it counts in MiB
+		MaxBackups: settings.LogMaxRotations,
+	}
+	_, err := rotating.Write(nil) // opens it, so that a wrong path fails now
+	return rotating, err
+}
