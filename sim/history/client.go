@@ -21,8 +21,8 @@ type Conn struct {
 	Interests  []Interest
 	Deliveries []Delivery
 	Advisories []Advisory
-	// Stalls are the times, of 100 ms or more, for which the client had
-	// written to the daemon and saw no sign of it being read.
+	// Stalls are the times, of 100 ms or more, for which the daemon took none
+	// of what the client had written.
 	Stalls []Span
 }
 
@@ -79,3 +79,23 @@ const (
 	LostInbox     = "DATALOSS.INBOUND.PTP"
 	SlowConsumer  = "CLIENT.SLOWCONSUMER"
 )
+
+// Refused is a note that a daemon turned a client away.
+type Refused struct {
+	Client, Reason string
+	// Host is the daemon's. Service and Segment are what the client asked for.
+	Host    int
+	Service uint16
+	Segment string
+	// Conflict says that the service was in use with another network.
+	Conflict bool
+}
+
+func (r Refused) String() string { return r.Client + " was refused: " + r.Reason }
+
+// TooLarge is a note that a client's library would not send a message.
+type TooLarge struct {
+	Client, Reason string
+}
+
+func (t TooLarge) String() string { return t.Client + " could not send: " + t.Reason }

@@ -18,9 +18,9 @@ type Daemon struct {
 // Limits are the settings on which the promises depend.
 type Limits struct {
 	// Pacing is "fair", "slowest" or "none".
-	Pacing                                                   string
-	Reliability, MaxBacklogAge                               time.Duration
-	RepairBuffer, MaxBacklog, MaxMemory, MaxMessage, MinPace int
+	Pacing                                          string
+	Reliability, MaxBacklogAge                      time.Duration
+	RepairBuffer, MaxBacklog, MaxMemory, MaxMessage int
 }
 
 // Sample is a reading of a gauge.
@@ -45,6 +45,8 @@ type Stream struct {
 	Service uint16
 	// Inbox is set for a stream to one other daemon.
 	Inbox bool
+	// Bytes is the size of its data packets, repairs aside.
+	Bytes int
 	// Heard has, for each daemon that a packet of it reached, when one last did.
 	Heard map[int]time.Duration
 }

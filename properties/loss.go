@@ -1,0 +1,168 @@
+package properties
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rvbus/rvbus/sim/history"
+)
+
+func init() { register("No silent loss", noSilentLoss) }
+
+// noSilentLoss checks that each message that a listener was owed was delivered
+// or falls within an advisory; that nothing was lost to faults that fit the
+// reliability window and the buffers; and that advisories tell the truth.
+func noSilentLoss(h *history.History, f *findings) {
+	x := newExposure(h)
+	for i, account := range h.Accounts() {
+		x.checkMissing(&h.Conns[i], account.Missing, f)
+		x.checkAdvisories(&h.Conns[i], account.Undelivered, f)
+	}
+}
+
+// source is what one kind of DATALOSS advisory speaks of.
+type source struct {
+	name string
+	host int
+}
+
+func (x *exposure) sourceOf(m *history.Message) source {
+	s := source{history.LostBroadcast, x.Daemons[x.Conns[m.Conn].Daemon].Host}
+	if m.Owner != "" {
+		s.name = history.LostInbox
+	}
+	return s
+}
+
+// checkMissing spends the advisories' counts on the missing messages, latest
+// first, so that each is paid for by an advisory that came after it was sent.
+func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findings) {
+	counts := slices.Clone(c.Advisories)
+	spend := func(m *history.Message, s source) bool {
+		for i := len(counts) - 1; i >= 0 && counts[i].At >= m.Made; i-- {
+			if a := &counts[i]; a.Name == s.name && (a.Host == s.host || s.name == history.SlowConsumer) && a.Messages > 0 {
+				a.Messages--
+				return true
+			}
+		}
+		return false
+	}
+	moved := len(missing) > 0 && x.moved(c)
+	for _, gap := range missing {
+		m := &x.Messages[gap.Message]
+		from := x.sourceOf(m)
+		possible := moved && m.Owner != "" || x.mayLose(x.pathOf(m, c), history.Span{From: m.Made, To: min(m.Done, x.End)})
+		// An advisory may have been on its way when the connection ended.
+		cutShort := c.To < x.Settled && (gap.Seen+recovery >= c.To || x.mayLag(c) || len(x.blocked[x.Daemons[c.Daemon].Host]) > 0)
+		var rule, why string
+		switch {
+		case m.Probe:
+			rule, why = "lost after the calm", "long after the last fault"
+		case possible && (x.uncounted(c, m, gap, moved) || !moved && !x.heard(m, c) || m.Owner == "" && !x.heard(m, c)):
+		case possible && spend(m, from), spend(m, source{name: history.SlowConsumer}):
+		case cutShort && (possible || x.mayDrop(c)):
+		case possible:
+			rule, why = "unreported", "and no advisory covers it"
+		case spend(m, from) || x.uncounted(c, m, gap, moved):
+			rule, why = "needless", "although the faults fit the reliability window and the buffers"
+		default:
+			rule, why = "unreported", "and no advisory covers it"
+		}
+		if rule != "" {
+			f.add(rule, cmp.Or(seenOrZero(gap), m.Made), c.Host, "%s never got %s, %s", c.Client, describe(x.History, gap.Message), why)
+		}
+	}
+}
+
+func seenOrZero(gap history.Gap) time.Duration {
+	if gap.Seen == history.Never {
+		return 0
+	}
+	return gap.Seen
+}
+
+// uncounted says whether a DATALOSS without a count covers a message: one that
+// came after the message was sent or, if nothing of its lane ever followed, one
+// that reported the start of the silence in which it was sent.
+func (x *exposure) uncounted(c *history.Conn, m *history.Message, gap history.Gap, moved bool) bool {
+	from := x.sourceOf(m)
+	return slices.ContainsFunc(c.Advisories, func(a history.Advisory) bool {
+		if a.Name != from.name || a.Messages >= 0 || a.Host != from.host && (!moved || m.Owner == "") {
+			return false
+		}
+		return a.At >= m.Made || gap.Seen == history.Never && x.Daemons[x.Conns[m.Conn].Daemon].To != history.Never
+	})
+}
+
+// checkAdvisories checks that they claim no more than was, or could be, lost.
+func (x *exposure) checkAdvisories(c *history.Conn, undelivered []int, f *findings) {
+	claimed := map[source]int{}
+	for _, a := range c.Advisories {
+		from := source{a.Name, a.Host}
+		claimed[from] += max(a.Messages, 0)
+		switch a.Name {
+		case history.SlowConsumer:
+			// A wildcard at the start also hears advisories, which count too.
+			hearsAdvisories := slices.ContainsFunc(c.Interests, func(in history.Interest) bool { return strings.ContainsAny(in.Pattern[:1], "*>") })
+			if a.Messages <= 0 || claimed[from] > len(undelivered) && !hearsAdvisories {
+				f.add("false count", a.At, c.Host, "%s was told of %d dropped, which makes %d in all, and it missed at most %d",
+					c.Client, a.Messages, claimed[from], len(undelivered))
+			}
+		case history.LostBroadcast, history.LostInbox:
+			if !x.mayAlarm(c, a) {
+				f.add("false alarm", a.At, c.Host, "%s got %s, although nothing could have been lost or fallen silent", c.Client, a.Name)
+			} else if a.Messages > 0 {
+				if most := x.mostLost(c, from); claimed[from] > most {
+					f.add("false count", a.At, c.Host, "%s was told of %d lost from %s, which sent at most %d that it did not get",
+						c.Client, claimed[from], x.Hosts[a.Host].Name, most)
+				}
+			}
+		}
+	}
+}
+
+// mayAlarm says whether there was any cause for a DATALOSS advisory.
+func (x *exposure) mayAlarm(c *history.Conn, a history.Advisory) bool {
+	if a.Name == history.LostInbox && a.Messages < 0 && (x.moved(c) || x.anyDaemonEnded(a.At)) {
+		return true
+	}
+	for i := range x.Daemons {
+		p := path{i, c.Daemon, c.Service}
+		if d := &x.Daemons[i]; d.Host == a.Host && d.From <= a.At && i != c.Daemon {
+			silent := a.Messages < 0 && (d.Killed && d.To <= a.At || len(x.blockages(p)) > 0)
+			if silent || x.mayLose(p, history.Span{To: a.At}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (x *exposure) anyDaemonEnded(by time.Duration) bool {
+	return slices.ContainsFunc(x.Daemons, func(d history.Daemon) bool { return d.To <= by })
+}
+
+// mostLost bounds the count of a host's streams, which also carry messages that
+// this listener did not want, and a few records about each connection and interest.
+func (x *exposure) mostLost(c *history.Conn, from source) int {
+	const recordsEach = 8
+	most := 0
+	for i := range x.Conns {
+		if other := &x.Conns[i]; other.Service == c.Service {
+			most += recordsEach + 2*len(other.Interests)
+		}
+	}
+	for i := range x.Messages {
+		if m := &x.Messages[i]; x.sourceOf(m) == from && x.Conns[m.Conn].Service == c.Service {
+			most++
+		}
+	}
+	for _, d := range c.Deliveries {
+		if d.Message >= 0 && x.sourceOf(&x.Messages[d.Message]) == from {
+			most--
+		}
+	}
+	return most
+}

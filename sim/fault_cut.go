@@ -1,0 +1,55 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/rvbus/rvbus/netsim"
+	"github.com/rvbus/rvbus/sim/history"
+)
+
+func init() {
+	registerFault("cut", new(Cut), func(g *generator) {
+		c := &Cut{Host: g.daemonHost(), Only: sometimes(g, 50, "incoming", "outgoing", "multicast"), When: g.when()}
+		if c.Only != "multicast" {
+			c.From = sometimes(g, 30, g.daemonHost())
+		}
+		g.add(c)
+	})
+}
+
+// Cut parts the hosts From others, or from all the rest: wholly, or Only in one
+// direction, or only for incoming multicast, as a switch does that has
+// forgotten a member.
+type Cut struct {
+	Host HostNames `sim:"required"`
+	From HostNames
+	Only string `sim:"of=incoming|outgoing|multicast"`
+	When
+}
+
+func (c *Cut) check() error {
+	if c.Only == "multicast" && len(c.From) > 0 {
+		return errors.New("multicast is cut from all senders, so leave out `from`")
+	}
+	return nil
+}
+
+func (c *Cut) inject(w *world) {
+	if c.Only == "multicast" {
+		w.impair(c, history.Outage, c.Host, func(nic *netsim.NIC) { nic.NoMulticast = true })
+		return
+	}
+	hosts := w.hostsNamed(c.Host)
+	near := machinesOf(hosts)
+	far := slices.DeleteFunc(machinesOf(w.hostsNamed(c.From)), func(m *netsim.Machine) bool { return slices.Contains(near, m) })
+	w.strike(c, history.Outage, hosts, func() func() {
+		switch c.Only {
+		case "incoming":
+			return w.PartitionOneWay(far, near)
+		case "outgoing":
+			return w.PartitionOneWay(near, far)
+		}
+		return w.Partition(near, far)
+	})
+}

@@ -1,0 +1,155 @@
+package sim
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// generator makes a scenario from a seed. Each activity and fault draws its own
+// part, from a source of its own, so that a new kind leaves the rest of every
+// seed's scenario as it was.
+type generator struct {
+	*rand.Rand
+	*Scenario
+	// daemons are the names of the hosts that have one.
+	daemons []string
+	// volume is roughly the most bytes that one activity should send.
+	volume int
+}
+
+// Generate returns the scenario of a seed.
+func Generate(seed uint64) *Scenario {
+	g := &generator{Rand: random(seed, "site"), Scenario: new(Scenario)}
+	g.drawSite()
+	g.Rand = random(seed, "settings")
+	g.drawSettings()
+	g.Rand = random(seed, "clients")
+	g.drawClients()
+	for _, k := range activityKinds {
+		if g.Rand = random(seed, k.key); k.draw != nil {
+			k.draw(g)
+		}
+	}
+	// A few kinds at a time find more than all at once, which hide each other.
+	odds := oneOf(g.from(seed, "faults"), 0, 8, 15, 15, 25, 40)
+	for _, k := range faultKinds {
+		if g.from(seed, k.key).chance(odds) && k.draw != nil {
+			for range oneOf(g, 1, 1, 2, 3) {
+				k.draw(g)
+			}
+		}
+	}
+	return g.Scenario
+}
+
+func (g *generator) from(seed uint64, name string) *generator {
+	g.Rand = random(seed, name)
+	return g
+}
+
+func (g *generator) chance(percent int) bool { return g.IntN(100) < percent }
+
+func oneOf[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+// sometimes returns one of the choices, or else the zero value, which is a default.
+func sometimes[T any](g *generator, percent int, choices ...T) (choice T) {
+	if g.chance(percent) {
+		return oneOf(g, choices...)
+	}
+	return choice
+}
+
+// upTo returns whole milliseconds below limit.
+func (g *generator) upTo(limit time.Duration) time.Duration {
+	return time.Duration(g.Int64N(max(limit.Milliseconds(), 1))) * time.Millisecond
+}
+
+// when returns a time within the fault phase. Lengths fall either side of the
+// protocol's timeouts.
+func (g *generator) when() When {
+	length := min(oneOf(g, 5*time.Millisecond, 200*time.Millisecond, 2*time.Second, 8*time.Second, 25*time.Second), g.Duration)
+	length = length/2 + g.upTo(length/2)
+	return When{At: g.upTo(g.Duration - length), For: length}
+}
+
+func (g *generator) daemonHost() HostNames { return HostNames{oneOf(g, g.daemons...)} }
+
+// someHosts returns one host, or none, which means all.
+func (g *generator) someHosts() HostNames { return sometimes(g, 70, g.daemonHost()) }
+
+func (g *generator) client() *Client { return &g.Clients[g.IntN(len(g.Clients))] }
+
+func (g *generator) add(f Fault) { g.Faults = append(g.Faults, f) }
+
+func (g *generator) drawSite() {
+	g.Duration = time.Duration(oneOf(g, 1, 2, 4, 4, 8, 16, 30)) * time.Second
+	g.volume = oneOf(g, 4<<10, 60<<10, 60<<10, 400<<10, 400<<10, 2<<20)
+	g.Network = Network{
+		Mode: oneOf(g, "", "", "", "", "", "", "broadcast", "peers", "peers", "local"),
+		Link: Link{
+			Latency:  sometimes(g, 50, 10*time.Microsecond, 300*time.Microsecond, 2*time.Millisecond),
+			Jitter:   sometimes(g, 40, 20*time.Microsecond, 500*time.Microsecond),
+			Rate:     sometimes[Speed](g, 30, 100e6, 10e9),
+			MTU:      sometimes(g, 20, 576, 1400, 9000),
+			Loss:     sometimes[Percent](g, 35, 0.1, 1, 5),
+			UDPLimit: sometimes[Bytes](g, 30, 208<<10),
+		},
+		TCPBuffer: sometimes[Bytes](g, 60, 16<<10, 64<<10),
+	}
+	for i := range oneOf(g, 1, 2, 2, 2, 3, 3, 3, 4, 6) {
+		g.daemons = append(g.daemons, "h"+strconv.Itoa(i+1))
+		g.Hosts = append(g.Hosts, Host{Name: g.daemons[i], Ports: sometimes(g, 8, []int{defaultPort, secondPort})})
+	}
+	if g.chance(30) {
+		g.Hosts = append(g.Hosts, Host{Name: "remote", NoDaemon: true})
+	}
+}
+
+const secondPort = 7474
+
+func (g *generator) drawSettings() {
+	g.Daemon = Settings{
+		Pacing:            sometimes(g, 25, "slowest", "none"),
+		Reliability:       sometimes(g, 25, 5*time.Second),
+		MaxMessage:        sometimes[Bytes](g, 15, 128<<10),
+		MaxConsumerBuffer: sometimes[Bytes](g, 50, 64<<10, 256<<10),
+		MaxConsumerAge:    sometimes(g, 10, 3*time.Second),
+		PacketSize:        sometimes[Bytes](g, 20, 256, 512),
+		UDPBuffer:         sometimes[Bytes](g, 15, 64<<10),
+		RepairBuffer:      sometimes[Bytes](g, 40, 64<<10, 256<<10),
+		FirstSequence:     sometimes(g, 50, math.MaxUint64-g.Uint64N(100), math.MaxInt64-g.Uint64N(100), math.MaxUint32-g.Uint64N(100)),
+	}
+}
+
+func (g *generator) drawClients() {
+	services := oneOf(g, 1, 1, 1, 2)
+	// A daemon has one network for a service, so the daemons from split on
+	// have a group of their own, and a client's list stays on one side.
+	split := len(g.daemons)
+	if g.Network.Mode == "" && split > 2 && g.chance(25) {
+		split = 2
+	}
+	for i := range max(2, len(g.daemons)+g.IntN(4)) {
+		home := i % len(g.daemons)
+		c := Client{Name: "c" + strconv.Itoa(i+1), Host: HostNames{g.daemons[home]}, At: sometimes(g, 25, g.upTo(g.Duration))}
+		side := g.daemons[:split]
+		if home >= split {
+			side, c.Group = g.daemons[split:], "239.1.1.2"
+		}
+		if other := oneOf(g, side...); len(g.Hosts[home].Ports) > 0 && g.chance(50) {
+			c.Port = secondPort
+		} else if g.chance(30) {
+			c.Daemons = slices.Compact(HostNames{g.daemons[home], other})
+			c.Host = HostNames{g.Hosts[oneOf(g, home, len(g.Hosts)-1)].Name}
+		}
+		if g.IntN(services) > 0 {
+			c.Service = defaultPort + 1
+		}
+		c.For = sometimes(g, 10, time.Millisecond+g.upTo(g.Duration))
+		c.Reads = sometimes[Bytes](g, 12, 20<<10, 200<<10, 2<<20)
+		g.Clients = append(g.Clients, c)
+	}
+}

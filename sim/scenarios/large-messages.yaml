@@ -1,0 +1,23 @@
+about: Two clients send messages of 100 KB to 20 MB at 2% loss, and some packets are lost for good. Each is whole or reported.
+duration: 4s
+network: {loss: 2%}
+daemon: {pacing: none, repair-buffer: 4MiB}
+hosts:
+  - {name: tool}
+  - {name: store}
+clients:
+  - name: camera
+    host: tool
+    count: 2
+    do:
+      - publish: {subject: IMAGE.SMALL, at: 100ms, count: 6, rate: 2, size: 100KB, up-to: 1MB}
+  - name: scanner
+    host: tool
+    do:
+      - publish: {subject: IMAGE.WAFER, at: 1s, count: 2, rate: 1, size: 20MB}
+  - name: archive
+    host: store
+    do:
+      - listen: {subject: IMAGE.>}
+faults:
+  - cut: {host: store, at: 1020ms, for: 300ms}

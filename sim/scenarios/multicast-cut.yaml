@@ -1,0 +1,16 @@
+about: A switch stops multicast to one host for 30 s, while unicast works. The daemon points at IGMP, and recovers.
+duration: 40s
+hosts:
+  - {name: feed}
+  - {name: desk}
+clients:
+  - name: ticker
+    host: feed
+    do:
+      - publish: {subject: PRICE.IBM, at: 100ms, count: 780, rate: 20}
+  - name: screen
+    host: desk
+    do:
+      - listen: {subject: PRICE.>}
+faults:
+  - cut: {host: desk, only: multicast, at: 5s, for: 30s}

@@ -1,0 +1,173 @@
+package sim
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/rvbus/rvbus/netsim"
+	"github.com/rvbus/rvbus/proto/packet"
+	"github.com/rvbus/rvbus/sim/history"
+)
+
+// wire is what the network's taps have seen.
+type wire struct {
+	classifier
+	streams map[packet.ID]int
+	traffic map[string]Traffic
+	// filters choose datagrams to lose.
+	filters []func(*netsim.Packet) bool
+}
+
+// classifier names packets. It must see all that a sender sends, in order, to
+// tell a repair from new data.
+type classifier struct {
+	// peers is set where a sender copies each packet to each receiver.
+	peers bool
+	heads map[route]packet.Seq
+}
+
+type route struct {
+	stream packet.ID
+	to     netip.AddrPort
+}
+
+func (w *world) newClassifier() classifier {
+	return classifier{w.mode() == "peers", map[route]packet.Seq{}}
+}
+
+func (c *classifier) kindOf(p *netsim.Packet) (string, packet.Header) {
+	header, body, err := packet.Open(p.Data)
+	var data packet.Data
+	switch {
+	case err != nil:
+	case header.Kind == packet.KindHeartbeat:
+		return "heartbeat", header
+	case header.Kind == packet.KindReport:
+		return "report", header
+	case header.Kind == packet.KindRequest:
+		return "request", header
+	case header.Kind == packet.KindData && data.Parse(body) == nil:
+		way := route{stream: header.Stream}
+		if c.peers {
+			way.to = p.To
+		}
+		if head, ok := c.heads[way]; ok && data.Packet.Before(head) {
+			return "repair", header
+		}
+		c.heads[way] = data.Packet.Plus(1)
+		return "data", header
+	}
+	return "other", header
+}
+
+func (w *world) tap() {
+	w.wire = wire{classifier: w.newClassifier(), streams: map[packet.ID]int{}, traffic: map[string]Traffic{}}
+	w.Taps = netsim.Taps{Sent: w.sent, Delivered: w.delivered, Read: func(conn *netsim.Conn, p []byte) {
+		if c, ok := conn.Label.(*client); ok && c.conn == conn.Peer() {
+			c.daemonRead(len(p))
+		}
+	}}
+	if w.options.Packets {
+		w.Taps.Dropped = w.dropped
+	}
+}
+
+// filter adds a way to choose datagrams to lose, as [netsim.World.Drop] does.
+func (w *world) filter(drop func(*netsim.Packet) bool) {
+	w.wire.filters = append(w.wire.filters, drop)
+	w.Drop = func(p *netsim.Packet) (lost bool) {
+		for _, drop := range w.wire.filters {
+			lost = drop(p) || lost
+		}
+		return lost
+	}
+}
+
+func (w *world) sent(p *netsim.Packet) {
+	life, ok := w.lives[p.Sender]
+	if !ok {
+		return
+	}
+	kind, header := w.wire.kindOf(p)
+	t := w.wire.traffic[kind]
+	w.wire.traffic[kind] = Traffic{t.Packets + 1, t.Bytes + len(p.Data)}
+	if w.options.Packets {
+		w.h.Packets = append(w.h.Packets, history.Packet{
+			At: w.Now(), Host: w.h.Daemons[life].Host, Kind: kind, Bytes: len(p.Data), Text: describePacket(p),
+		})
+	}
+	if !fromSender(header) {
+		return
+	}
+	i, ok := w.wire.streams[header.Stream]
+	if !ok {
+		i = len(w.h.Streams)
+		w.wire.streams[header.Stream] = i
+		w.h.Streams = append(w.h.Streams, history.Stream{
+			Span: history.Span{From: w.Now()}, Daemon: life, Service: header.Service, Inbox: header.Stream != header.From,
+			Heard: map[int]time.Duration{},
+		})
+	}
+	if w.h.Streams[i].To = w.Now(); kind == "data" {
+		w.h.Streams[i].Bytes += len(p.Data)
+	}
+}
+
+// fromSender tells a stream's own packets from those about it.
+func fromSender(h packet.Header) bool {
+	return slices.Contains([]packet.Kind{packet.KindData, packet.KindHeartbeat}, h.Kind)
+}
+
+func (w *world) delivered(p *netsim.Packet) {
+	header, _, err := packet.Open(p.Data)
+	if err != nil || !fromSender(header) {
+		return
+	}
+	life, isDaemon := w.lives[p.Reader]
+	if i, known := w.wire.streams[header.Stream]; known && isDaemon {
+		w.h.Streams[i].Heard[life] = w.Now()
+	}
+}
+
+func (w *world) dropped(p *netsim.Packet, why netsim.Reason) {
+	if why == netsim.NoReceiver {
+		return
+	}
+	at := p.Receiver
+	if at == nil {
+		at = p.Sender.Machine()
+	}
+	w.h.Packets = append(w.h.Packets, history.Packet{
+		At: w.Now(), Host: w.hostAt[at.Addr()], Kind: "lost", Bytes: len(p.Data), Text: why.String() + ": " + describePacket(p),
+	})
+}
+
+func describePacket(p *netsim.Packet) string {
+	way := fmt.Sprintf("%s to %v", p.Sender.Machine().Name(), p.To)
+	header, body, err := packet.Open(p.Data)
+	if err != nil {
+		return fmt.Sprintf("%s, %v", way, err)
+	}
+	var parsed interface{ Parse([]byte) error }
+	switch header.Kind {
+	case packet.KindData:
+		parsed = new(packet.Data)
+	case packet.KindHeartbeat:
+		parsed = new(packet.Heartbeat)
+	case packet.KindReport:
+		parsed = new(packet.Report)
+	case packet.KindRequest:
+		parsed = new(packet.Request)
+	default:
+		parsed = new(packet.Location)
+	}
+	if err := parsed.Parse(body); err != nil {
+		return fmt.Sprintf("%s, %v", way, err)
+	}
+	if data, ok := parsed.(*packet.Data); ok {
+		return fmt.Sprintf("%s, stream %016x, packet %d", way, header.Stream, data.Packet)
+	}
+	return fmt.Sprintf("%s, stream %016x, %s", way, header.Stream, fmt.Sprintf("%+v", parsed)[1:])
+}
