@@ -103,10 +103,12 @@ func (r *root) step(c *caller) (progress bool, err error) {
 		if size > len(c.unread) {
 			return false, nil
 		}
-		err = r.firstFrame(c, c.unread[:size])
+		first := c.unread[:size]
+		c.unread = c.unread[size:]
+		return true, r.firstFrame(c, first)
 	}
 	c.unread = c.unread[size:]
-	return size > 0, err
+	return size > 0, nil
 }
 
 func (r *root) firstFrame(c *caller, b []byte) error {
@@ -123,6 +125,10 @@ func (r *root) firstFrame(c *caller, b []byte) error {
 }
 
 func (r *root) refuse(c *caller, refusal *frame.Refusal) {
+	if c.conn == nil {
+		r.retryRetained(c, refusal)
+		return
+	}
 	r.Warn(clientsRefused, "refused a client", "from", c.conn.Remote(), "reason", refusal.Reason)
 	if !c.hello.Extended {
 		refusal.Reason = ""
@@ -132,7 +138,7 @@ func (r *root) refuse(c *caller, refusal *frame.Refusal) {
 }
 
 func (r *root) hangUp(c *caller) {
-	if c.stage != gone {
+	if c.stage != gone && c.conn != nil {
 		c.conn.Close()
 		*c = caller{stage: gone}
 		r.clients--
@@ -149,6 +155,10 @@ func (r *root) expireCallers() {
 		if now < c.deadline {
 			r.timer.By(c.deadline)
 			return
+		}
+		if c.conn == nil {
+			r.lookUp(c)
+			continue
 		}
 		r.Warn(badHandshakes, "closed a connection that did not finish its handshake in time", "from", c.conn.Remote())
 		r.hangUp(c)

@@ -50,14 +50,18 @@ type root struct {
 
 	services []*service
 	segments []*runningSegment
-	hubs     int
+	features []bus.Feature
+	// retained counts the Retains of each service.
+	retained map[uint16]int
+	// running counts the hubs and features that have yet to stop.
+	running int
 	// saidLocal says that the log has explained why a service stays local.
 	saidLocal bool
 	stopping  *shutdown
 }
 
 func newRoot(env bus.Env, cfg Config, family *loop.Family, self *loop.Ref) *root {
-	return &root{Env: env, cfg: cfg, family: family, self: self, peerPort: &peerPort{strays: self}}
+	return &root{Env: env, cfg: cfg, family: family, self: self, peerPort: &peerPort{strays: self}, retained: map[uint16]int{}}
 }
 
 func (r *root) Receive(ctx actor.Context) {
@@ -78,8 +82,12 @@ func (r *root) Receive(ctx actor.Context) {
 		r.reject(msg.list)
 	case *subscriber.Left:
 		r.left(msg)
-	case *subscriber.Stopped:
-		r.hubs--
+	case *bus.Retain:
+		r.retain(msg)
+	case *bus.Release:
+		r.release(msg)
+	case bus.Stopped:
+		r.running--
 		r.finishShutdown()
 	case *segment.Stopped:
 		r.segmentStopped(msg.ID)
@@ -142,7 +150,7 @@ func (r *root) shutdown(msg *shutdown) {
 }
 
 func (r *root) finishShutdown() {
-	if r.stopping == nil || r.hubs+len(r.segments) > 0 {
+	if r.stopping == nil || r.running+len(r.segments) > 0 {
 		return
 	}
 	if r.peerSocket != nil {

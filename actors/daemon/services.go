@@ -24,11 +24,12 @@ const serviceLinger = 10 * time.Second
 
 // service is a hub, and the network that it is on.
 type service struct {
-	port    uint16
-	loop    port.Loop
-	env     bus.Env
-	hub     *loop.Ref
-	network segment.Network
+	port     uint16
+	loop     port.Loop
+	env      bus.Env
+	hub      *loop.Ref
+	network  segment.Network
+	features []subscriber.Feature
 	// pinned counts those of its clients that are not floating.
 	clients, pinned int
 	idleSince       port.Time
@@ -62,12 +63,16 @@ func (r *root) lookUp(c *caller) {
 }
 
 func (r *root) lookedUp(c *caller, found *port.Lookup) {
-	if c.stage == gone {
+	if c.stage == gone || r.stopping != nil {
 		return
 	}
 	s, refusal := r.serviceFor(c, found)
 	if refusal != nil {
 		r.refuse(c, refusal)
+		return
+	}
+	if c.conn == nil {
+		r.linger(s)
 		return
 	}
 	if s.clients++; !c.hello.Floating {
@@ -85,7 +90,7 @@ func (r *root) serviceFor(c *caller, found *port.Lookup) (*service, *frame.Refus
 			"service %q: the daemon's host knows no such UDP service; give a port from 1 to 65535", c.service.Name)}
 	}
 	s := r.service(number)
-	if s != nil && c.hello.Floating {
+	if s != nil && (c.hello.Floating || c.conn == nil) {
 		return s, nil
 	}
 	network, refusal := r.resolve(c, found)
@@ -150,7 +155,8 @@ func (r *root) startService(number uint16) *service {
 	}
 	s.hub = r.family.Spawn(s.loop, func(self *loop.Ref) actor.Actor { return subscriber.New(s.env, cfg, self, r.self) })
 	r.services = append(r.services, s)
-	r.hubs++
+	r.running++
+	s.features = r.startFeatures(s)
 	return s
 }
 
@@ -158,7 +164,7 @@ func (r *root) startService(number uint16) *service {
 func (r *root) attach(s *service, cfg segment.Config, spelling param.Network) {
 	s.network = cfg.Network
 	cfg.Siblings = r.drain(s.port)
-	attach := &subscriber.Attach{Host: cfg.Network.Host(), Network: spelling.String(), Drain: r.cfg.Reliability}
+	attach := &subscriber.Attach{Host: cfg.Network.Host(), Network: spelling.String(), Features: s.features, Drain: r.cfg.Reliability}
 	if cfg.Network.Mode != segment.Local {
 		cfg.ID = packet.ID(r.Rand.Uint64())
 		attach.Segment = r.family.Spawn(s.loop, func(self *loop.Ref) actor.Actor {
@@ -195,7 +201,13 @@ func (r *root) left(msg *subscriber.Left) {
 	if !msg.Floating {
 		s.pinned--
 	}
-	if s.clients--; s.clients == 0 {
+	s.clients--
+	r.linger(s)
+}
+
+// linger starts the wait after which a service that nobody needs is stopped.
+func (r *root) linger(s *service) {
+	if s.clients == 0 {
 		s.idleSince = r.Clock.Now()
 		r.timer.By(s.idleSince.Add(serviceLinger))
 	}
@@ -204,7 +216,7 @@ func (r *root) left(msg *subscriber.Left) {
 func (r *root) expireServices() {
 	now := r.Clock.Now()
 	r.services = slices.DeleteFunc(r.services, func(s *service) bool {
-		if s.clients > 0 {
+		if s.clients > 0 || r.retained[s.port] > 0 {
 			return false
 		}
 		if at := s.idleSince.Add(serviceLinger); now < at {

@@ -64,6 +64,8 @@ func (s *Segment) dispatch(now port.Time, d port.Datagram) error {
 		return s.requested(now, d.From, h, body)
 	case packet.KindLocate, packet.KindLocation:
 		return s.locate(now, d.From, h, body)
+	case packet.KindSignal:
+		return s.signalled(now, d.From, h, body)
 	}
 	return nil
 }

@@ -100,6 +100,8 @@ func (s *Segment) Receive(ctx actor.Context) {
 		s.lanes[msg.Lane].starvedUntil = now.Add(bus.StarvingFor)
 	case *bus.Presence:
 		s.presence(now, msg)
+	case *bus.Signal:
+		s.signal(now, msg)
 	case bus.Watching:
 		s.watching = bool(msg)
 		s.public.hurry(now)

@@ -55,7 +55,7 @@ func (h *Hub) announceHost(name string, counters bool) {
 		} {
 			n.U64(field.name, h.Value(field.counter))
 		}
-		n.U32("cc", uint32(len(h.transports)))
+		n.U32("cc", uint32(h.present))
 	}
 	n.Port("ipport", h.cfg.Port)
 	n.String("service", strconv.Itoa(int(h.cfg.Service)))
@@ -135,7 +135,7 @@ func (h *Hub) reportLoss(loss *bus.Loss) {
 	h.Warn(lossAdvisories, "data loss", details...)
 	advisory := h.lossNotice(name, loss)
 	for _, c := range h.clients {
-		if c != nil && c.ready && (loss.Transport == "" || loss.Transport == c.hello.Session) {
+		if c != nil && c.ready && (loss.Transport == "" || h.transports[loss.Transport] == c) {
 			h.alert(c, advisory)
 		}
 	}

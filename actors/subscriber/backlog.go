@@ -68,10 +68,17 @@ type backlog struct {
 	size, kept int
 }
 
-// add copies up to maxRun bytes of whole frames.
+// add copies whole frames. Over maxRun they must be a single frame that nobody
+// will change, which is shared.
 func (b *backlog) add(now port.Time, frames []byte, count int, keep bool) {
+	if b.size += len(frames); keep {
+		b.kept += len(frames)
+	}
 	t := b.tail
 	switch {
+	case len(frames) > maxRun:
+		b.link(&chunk{bytes: frames, frames: 1, class: shared, keep: keep, at: now})
+		return
 	case t == nil || t.class == shared || t.keep != keep || now.Sub(t.at) > chunkSpan:
 		t = b.link(newChunk(len(frames)))
 		t.keep = keep
@@ -89,16 +96,6 @@ func (b *backlog) add(now port.Time, frames []byte, count int, keep bool) {
 		t.at = now
 	}
 	t.bytes, t.frames = append(t.bytes, frames...), t.frames+count
-	b.size += len(frames)
-	if keep {
-		b.kept += len(frames)
-	}
-}
-
-// share adds one frame that nobody will change.
-func (b *backlog) share(now port.Time, frame []byte) {
-	b.link(&chunk{bytes: frame, frames: 1, class: shared, at: now})
-	b.size += len(frame)
 }
 
 func (b *backlog) link(c *chunk) *chunk {

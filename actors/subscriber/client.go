@@ -10,8 +10,9 @@ import (
 // client is one connection: a source of frames, and a receiver of them.
 type client struct {
 	source
-	conn  port.Conn
-	owner interest.Owner
+	conn   port.Conn
+	owner  interest.Owner
+	number bus.Client
 	// hello is its last init, and so has a Session once the handshake is over.
 	hello       frame.Hello
 	ready       bool
@@ -20,9 +21,16 @@ type client struct {
 	// pooled says that its token is the gob, so that advisories and queries
 	// count it together with all such clients, under the daemon's id.
 	pooled bool
-	// watching counts its interests that overlap the LISTEN advisories.
-	watching int
-	closed   bool
+	// trusted marks a feature's pipe, and claims lists the transport ids that it has.
+	trusted bool
+	claims  []string
+	// told says that a feature has sent it frames, and paused that one has asked
+	// for it not to be read.
+	told, paused bool
+	// listens counts its public interests, and watching those that overlap the
+	// LISTEN advisories.
+	listens, watching int
+	closed            bool
 
 	// reading says that a Next is outstanding, and stalled how many rounds of
 	// housekeeping have found it stopped inside a frame or its handshake.

@@ -39,6 +39,8 @@ type Attach struct {
 	Segment *loop.Ref
 	Host    netip.Addr
 	Network string
+	// Features are the service's, and the same in every Attach.
+	Features []Feature
 	// Drain is how long the segment before may take to finish.
 	Drain time.Duration
 }
@@ -61,9 +63,6 @@ type Left struct {
 type Stop struct {
 	Within time.Duration
 }
-
-// Stopped tells the hub's parent that it has.
-type Stopped struct{}
 
 var (
 	messagesIn      = bus.NewCounter("clients.messages_in")

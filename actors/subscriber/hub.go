@@ -2,7 +2,6 @@ package subscriber
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -31,17 +30,22 @@ type Hub struct {
 	startedAt port.Time
 
 	// clients is indexed by interest.Owner, and vacant lists its holes.
-	clients    []*client
-	vacant     []interest.Owner
+	clients []*client
+	vacant  []interest.Owner
+	// present counts those that are not pipes.
+	present    int
 	transports map[string]*client
 	remotes    map[*bus.Origin]*remote
 	interests  *interest.Index
 	// watching counts the interests that overlap the LISTEN advisories.
 	watching int
+	// admitted counts the clients so far, and serial the frames that arrived in parts.
+	admitted bus.Client
 	serial   uint64
 
 	batch
 	pacer
+	features
 
 	housekeepAt, statusAt port.Time
 	stopped               bool
@@ -54,6 +58,7 @@ func New(env bus.Env, cfg Config, self, parent *loop.Ref) *Hub {
 		token:      fmt.Sprintf("%013X", env.Rand.Uint64()>>12),
 		transports: map[string]*client{}, remotes: map[*bus.Origin]*remote{}, interests: interest.New(env.Rand.Uint64()),
 		batch: batch{flushAt: port.Never}, pacer: pacer{tickAt: port.Never},
+		features:    features{callers: map[bus.Client]*client{}, records: interest.New(0)},
 		housekeepAt: port.Never, statusAt: port.Never,
 	}
 }
@@ -105,7 +110,9 @@ func (h *Hub) Receive(ctx actor.Context) {
 	case *loop.Failed:
 		h.recover(msg.Message)
 	default:
-		return
+		if !h.serveFeature(msg) {
+			return
+		}
 	}
 	h.settle()
 }
@@ -127,7 +134,7 @@ func (h *Hub) toSegment(message any) {
 
 // attach moves the clients that are here, which are all floating, to a network.
 func (h *Hub) attach(network *Attach) {
-	present := len(h.clients) > len(h.vacant)
+	present := h.present > 0
 	if present {
 		h.hostStop()
 		h.finishBatch(nil, false)
@@ -135,6 +142,8 @@ func (h *Hub) attach(network *Attach) {
 	h.toSegment(&bus.Leave{Within: network.Drain})
 	h.network, h.hostID, h.demand = *network, frame.HostID(network.Host), bus.Demand{}
 	h.toSegment(&bus.Presence{Transport: h.daemonID()})
+	h.running = network.Features
+	h.tellFeatures(bus.Attached{Network: network.Network, Host: network.Host})
 	if h.watching > 0 {
 		h.toSegment(bus.Watching(true))
 	}
@@ -142,20 +151,26 @@ func (h *Hub) attach(network *Attach) {
 		h.hostStart()
 	}
 	for _, c := range h.clients {
-		if c != nil && c.ready {
-			h.announceTransport(c)
+		if c == nil || !c.ready {
+			continue
+		}
+		for _, id := range c.claims {
+			h.announceTransport(id, 0)
+		}
+		if !c.trusted {
+			h.announceTransport(c.hello.Session, c.hello.Epoch)
 		}
 	}
 }
 
 func (h *Hub) stop(within time.Duration) {
-	for _, c := range slices.Clone(h.clients) {
+	for _, c := range h.clients {
 		if c != nil {
 			c.full = false
 			h.flush(c)
 		}
 	}
-	for _, c := range slices.Clone(h.clients) {
+	for _, c := range h.clients {
 		if c != nil {
 			h.close(c)
 		}
@@ -167,7 +182,8 @@ func (h *Hub) stop(within time.Duration) {
 	h.toSegment(&bus.Leave{Within: within})
 	h.stopped = true
 	h.timer.Stop()
-	h.parent.Send(&Stopped{})
+	h.tellFeatures(bus.Closing{})
+	h.parent.Send(bus.Stopped{})
 	h.self.Stop()
 }
 

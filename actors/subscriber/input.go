@@ -119,6 +119,7 @@ func (h *Hub) read(src *source, in []byte) (frames int, err error) {
 		}
 	}
 	h.endRun()
+	h.endCalls()
 	h.memory.Add(src.splitter.Held() - src.partial)
 	src.partial = src.splitter.Held()
 	return frames, err
@@ -131,7 +132,7 @@ func (h *Hub) handle(src *source, b []byte) error {
 	switch {
 	case err != nil:
 		return err
-	case len(f.Data.Data) > h.cfg.MaxMessage:
+	case len(f.Data.Data) > h.cfg.MaxMessage && (c == nil || !c.trusted):
 		h.tooLarge(src, len(f.Data.Data))
 	case c == nil:
 		if f.Kind == frame.Data || f.Kind == frame.Advisory {
@@ -143,13 +144,14 @@ func (h *Hub) handle(src *source, b []byte) error {
 			return errEarly
 		}
 		h.identify(c, frame.ParseHello(b))
+	case c.trusted && (f.Kind == frame.Listen || f.Kind == frame.Cancel) && h.reserve(c, f):
 	case f.Kind == frame.Listen:
 		h.listen(c, f)
 	case f.Kind == frame.Cancel:
 		h.cancel(c, f.Subject)
 	case f.Kind != frame.Data:
 		h.Warn(unknownFrames, "skipped a frame of an unknown kind", append(c.name(), "mtype", frame.Text(rvmsg.View(b), "mtype"))...)
-	case f.Reserved:
+	case f.Reserved && !c.trusted:
 		h.refuse(c, f.Subject, "envelope fields named "+frame.ReservedPrefix+"... are the daemon's")
 	default:
 		return h.publish(src, f.Subject, b)
@@ -200,7 +202,13 @@ func (h *Hub) special(src *source, sub subject.Subject, b []byte) (done bool, er
 		if h.chooseInbox(sub) {
 			return false, nil
 		}
-	case frame.CallPrefix, bus.RecordPrefix:
+	case bus.RecordPrefix:
+		if sub.Len() > 2 && (c == nil || c.trusted) { // a feature's; the hub's own have two elements
+			h.spare = h.records.Match(h.spare[:0], sub)
+			h.switchTo(sub, c != nil, "")
+			return false, nil
+		}
+	case frame.CallPrefix:
 	default:
 		h.choose(sub, everywhere)
 		return false, nil
@@ -226,6 +234,7 @@ func (h *Hub) call(c *client, f frame.Frame, b []byte) {
 	case bytes.Equal(f.Subject, frame.Describe):
 		text := frame.Text(f.Message(), "text")
 		c.description = text[:min(len(text), maxDescription)]
+	case string(f.Subject.Element(0)) == frame.CallPrefix && h.callFeature(c, f.Subject, b):
 	default:
 		h.refuse(c, f.Subject, "the subject is reserved for the daemon")
 	}

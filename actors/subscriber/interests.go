@@ -15,8 +15,8 @@ func (h *Hub) listen(c *client, f frame.Frame) {
 		return
 	}
 	h.endRun()
-	if h.interests.Add(f.Subject, c.owner) == 1 && subject.Match(f.Subject, listenAdvisories) {
-		h.watchListens(c, 1)
+	if h.interests.Add(f.Subject, c.owner) == 1 {
+		h.tally(c, f.Subject, 1)
 	}
 	if h.announces(f.Subject) {
 		h.announceInterest("LISTEN.START.", c, f.Subject, h.refcount(c, f.Subject), string(f.Reply))
@@ -28,9 +28,7 @@ func (h *Hub) cancel(c *client, sub subject.Subject) {
 	if count, ok := h.interests.Remove(sub, c.owner); !ok || count > 0 {
 		return
 	}
-	if subject.Match(sub, listenAdvisories) {
-		h.watchListens(c, -1)
-	}
+	h.tally(c, sub, -1)
 	if h.announces(sub) && h.refcount(c, sub) == 0 {
 		h.announceInterest("LISTEN.STOP.", c, sub, 0, "")
 	}
@@ -47,6 +45,16 @@ func (h *Hub) dropInterests(c *client) {
 		}
 	}
 	h.interests.Drop(c.owner)
+}
+
+// tally counts an interest that a client has gained or lost.
+func (h *Hub) tally(c *client, sub subject.Subject, change int) {
+	if public(sub) {
+		c.listens += change
+	}
+	if !c.trusted && subject.Match(sub, listenAdvisories) {
+		h.watchListens(c, change)
+	}
 }
 
 func (h *Hub) watchListens(c *client, change int) {

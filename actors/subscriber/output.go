@@ -111,7 +111,7 @@ func (h *Hub) account(c *client) {
 // limit keeps a backlog within its bounds. One that its sources wait for cannot
 // grow by more than a batch or a window for each, and loses nothing.
 func (h *Hub) limit(c *client) {
-	if c.backlog.kept > maxKept {
+	if c.backlog.kept > maxKept && (!c.told || c.backlog.kept > maxKept+h.cfg.MaxBacklog+h.cfg.MaxMessage) {
 		h.expel(c, "it does not read the daemon's answers and advisories")
 		return
 	}

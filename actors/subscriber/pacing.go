@@ -65,7 +65,7 @@ func (h *Hub) resume(src *source) {
 	}
 	clear(c.out.Runs)
 	c.out.Runs = c.out.Runs[:0]
-	if !c.closed && !c.reading && len(c.holders) == 0 && !c.poor {
+	if !c.closed && !c.reading && len(c.holders) == 0 && !c.poor && !c.paused {
 		c.reading = true
 		c.conn.Next()
 	}

@@ -59,7 +59,7 @@ func (h *Hub) answer(reply string, message []byte) {
 func (h *Hub) listSessions(b *rvmsg.Builder) {
 	pooled := false
 	for _, c := range h.clients {
-		if c != nil && c.ready && (!c.pooled || !pooled) {
+		if c != nil && c.ready && (!c.pooled || !pooled) && (!c.trusted || c.listens > 0) {
 			pooled = pooled || c.pooled
 			b.Field(rvmsg.Field{Type: rvmsg.String, Data: append([]byte(h.accountID(c)), 0)})
 		}

@@ -143,14 +143,9 @@ func (h *Hub) endRun() {
 	h.route.subject = nil
 }
 
-// give adds frames to a client's backlog. Over maxRun they must be a single
-// frame that nobody will change.
+// give adds frames to a client's backlog, on the terms of backlog.add.
 func (h *Hub) give(c *client, frames []byte, count int) {
-	if len(frames) > maxRun {
-		c.backlog.share(h.now, frames)
-	} else {
-		c.backlog.add(h.now, frames, count, false)
-	}
+	c.backlog.add(h.now, frames, count, false)
 	h.framesOut, h.bytesOut = h.framesOut+count, h.bytesOut+len(frames)
 	h.feed(c)
 }

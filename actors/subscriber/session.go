@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,14 +25,30 @@ var capabilities = []frame.Capability{
 
 // adopt answers a first init.
 func (h *Hub) adopt(msg *Adopt) {
-	if len(h.clients) == len(h.vacant) {
+	if h.present++; h.present == 1 {
 		h.hostStart()
 	}
-	h.serial++
-	c := &client{conn: msg.Conn, hello: msg.Hello, gob: fmt.Sprintf("%013X", h.Rand.Uint64()>>12)}
+	c := h.admit(msg.Conn)
+	c.hello, c.gob = msg.Hello, fmt.Sprintf("%013X", h.Rand.Uint64()>>12)
+	welcome := frame.Welcome{Host: h.network.Host, Service: h.cfg.Service, Gob: c.gob}
+	if c.hello.Extended {
+		welcome.Capabilities, welcome.MaxMessage = slices.Clone(capabilities), h.cfg.MaxMessage
+		for _, f := range h.running {
+			welcome.Capabilities = append(welcome.Capabilities, f.Capability)
+		}
+		welcome.Network, welcome.Local = h.network.Network, h.network.Segment == nil
+	}
+	h.notify(c, welcome.Append(nil))
+	h.housekeepAt = min(h.housekeepAt, h.now.Add(h.housekeepEvery()))
+	h.received(c, &port.Received{Data: msg.Unread})
+}
+
+func (h *Hub) admit(conn port.Conn) *client {
+	h.admitted++
+	c := &client{conn: conn, number: h.admitted}
 	c.source = source{
 		client: c, splitter: frame.Splitter{Limit: h.cfg.MaxMessage + frame.MaxEnvelope},
-		out: bus.Outbound{Source: c, Lane: uint8(h.serial % packet.Lanes)},
+		out: bus.Outbound{Source: c, Lane: uint8(h.admitted % packet.Lanes)},
 	}
 	if last := len(h.vacant) - 1; last >= 0 {
 		c.owner, h.vacant = h.vacant[last], h.vacant[:last]
@@ -39,15 +56,8 @@ func (h *Hub) adopt(msg *Adopt) {
 	} else {
 		c.owner, h.clients = interest.Owner(len(h.clients)), append(h.clients, c)
 	}
-	welcome := frame.Welcome{Host: h.network.Host, Service: h.cfg.Service, Gob: c.gob}
-	if c.hello.Extended {
-		welcome.Capabilities, welcome.MaxMessage = capabilities, h.cfg.MaxMessage
-		welcome.Network, welcome.Local = h.network.Network, h.network.Segment == nil
-	}
-	c.conn.Attach(h.self, c)
-	h.notify(c, welcome.Append(nil))
-	h.housekeepAt = min(h.housekeepAt, h.now.Add(h.housekeepEvery()))
-	h.received(c, &port.Received{Data: msg.Unread})
+	conn.Attach(h.self, c)
+	return c
 }
 
 // identify answers a second init.
@@ -69,7 +79,7 @@ func (h *Hub) identify(c *client, hello frame.Hello) {
 	c.ready, c.pooled, c.stalled = true, strings.HasSuffix(hello.Session, "."+c.gob), 0
 	h.transports[hello.Session] = c
 	h.notify(c, frame.AppendConnected(nil))
-	h.announceTransport(c)
+	h.announceTransport(hello.Session, hello.Epoch)
 	if !c.pooled {
 		h.announceSession("SESSION.START.", c)
 	}
@@ -84,6 +94,8 @@ func objection(c, holder *client) string {
 	case err != nil || inbox.Wild() || len(id) > packet.MaxTransportID || strings.HasSuffix(id, daemonSuffix) ||
 		string(frame.AppendOwner(nil, inbox)) != id:
 		return "the transport id is not of the form HOST.TOKEN"
+	case holder != nil && holder.trusted:
+		return "the transport id is the daemon's"
 	case frame.NeedsSecret(id):
 		if !strings.HasSuffix(id, "."+frame.Token(c.hello.Secret)) {
 			return "the transport id does not go with the secret"
@@ -99,9 +111,9 @@ func objection(c, holder *client) string {
 
 // announceTransport tells the other daemons where a transport is. The record
 // travels ahead of the client's first request, and so of any reply to it.
-func (h *Hub) announceTransport(c *client) {
-	h.toSegment(&bus.Presence{Transport: c.hello.Session, Epoch: c.hello.Epoch})
-	h.forward("", bus.TransportRecord(bus.Here, c.hello.Session, c.hello.Epoch))
+func (h *Hub) announceTransport(id string, epoch uint32) {
+	h.toSegment(&bus.Presence{Transport: id, Epoch: epoch})
+	h.forward("", bus.TransportRecord(bus.Here, id, epoch))
 }
 
 // movedAway ends a connection whose client has since connected to another daemon.
@@ -128,11 +140,12 @@ func (h *Hub) expel(c *client, reason string) {
 }
 
 func (h *Hub) close(c *client) {
-	if c.closed {
+	if c.closed || c.trusted {
 		return
 	}
 	h.endRun()
 	c.closed = true
+	h.depart(c)
 	c.conn.Close()
 	c.backlog.clear()
 	c.splitter.Reset()
@@ -146,9 +159,8 @@ func (h *Hub) close(c *client) {
 		h.announceDeparture(c)
 	}
 	h.clients[c.owner], h.vacant = nil, append(h.vacant, c.owner)
-	if len(h.clients) == len(h.vacant) {
+	if h.present--; h.present == 0 {
 		h.hostStop()
-		h.clients, h.vacant = nil, nil
 	}
 	h.parent.Send(&Left{Service: h.cfg.Service, Floating: c.hello.Floating})
 }
@@ -162,7 +174,7 @@ func (h *Hub) housekeep() {
 	h.housekeepAt = port.Never
 	patience := int(h.cfg.HandshakeTimeout / h.housekeepEvery())
 	for _, c := range h.clients {
-		if c == nil || c.closed {
+		if c == nil || c.trusted {
 			continue
 		}
 		h.housekeepAt = h.now.Add(h.housekeepEvery())

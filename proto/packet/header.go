@@ -51,6 +51,7 @@ const (
 	KindRequest
 	KindLocate
 	KindLocation
+	KindSignal
 )
 
 // ID names a stream. That of a daemon's public stream also names the daemon.

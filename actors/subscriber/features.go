@@ -1,0 +1,159 @@
+package subscriber
+
+import (
+	"slices"
+
+	"github.com/rvbus/rvbus/actors/bus"
+	"github.com/rvbus/rvbus/actors/loop"
+	"github.com/rvbus/rvbus/proto/frame"
+	"github.com/rvbus/rvbus/proto/interest"
+	"github.com/rvbus/rvbus/proto/subject"
+)
+
+// Feature is a running bus.Feature.
+type Feature struct {
+	Name       string
+	Capability frame.Capability
+	Actor      *loop.Ref
+}
+
+// features is the hub's state for the actors that extend it.
+type features struct {
+	running []Feature
+	// callers has the clients that have called a feature.
+	callers map[bus.Client]*client
+	// records has what pipes listen to under bus.RecordPrefix.
+	records *interest.Index
+	// calls is the batch being gathered for callee.
+	calls  *bus.Calls
+	callee *loop.Ref
+}
+
+// serveFeature handles a message from a feature, and says whether it was one.
+func (h *Hub) serveFeature(message any) bool {
+	switch msg := message.(type) {
+	case *bus.Pipe:
+		c := h.admit(msg.Conn())
+		c.ready, c.trusted, c.pooled, c.splitter.Limit = true, true, true, 2*c.splitter.Limit
+		h.resume(&c.source)
+	case bus.PipeReady:
+		event := msg.Pipe.Take()
+		h.received(event.Tag.(*client), event)
+	case *bus.Tell:
+		if c := h.callers[msg.Client]; c != nil {
+			h.tell(c, msg.Frames)
+		}
+	case *bus.Pause:
+		if c := h.callers[msg.Client]; c != nil {
+			c.paused = msg.Paused
+			h.resume(&c.source)
+		}
+	case *bus.Expel:
+		if c := h.callers[msg.Client]; c != nil {
+			h.expel(c, msg.Reason)
+		}
+	case *bus.Signal:
+		h.toSegment(msg)
+	case *bus.Signalled:
+		if f := h.feature([]byte(msg.Feature)); f != nil {
+			f.Send(msg)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (h *Hub) feature(name []byte) *loop.Ref {
+	for _, f := range h.running {
+		if f.Name == string(name) {
+			return f.Actor
+		}
+	}
+	return nil
+}
+
+func (h *Hub) tellFeatures(message any) {
+	for _, f := range h.running {
+		f.Actor.Send(message)
+	}
+}
+
+// callFeature passes a call on, and says whether there is a feature for it.
+func (h *Hub) callFeature(c *client, sub subject.Subject, call []byte) bool {
+	if sub.Len() < 2 {
+		return false
+	}
+	callee := h.feature(sub.Element(1))
+	if callee == nil {
+		return false
+	}
+	if callee != h.callee {
+		h.endCalls()
+		h.callers[c.number] = c
+		h.callee, h.calls = callee, &bus.Calls{Client: c.number, Transport: c.hello.Session, Remote: c.conn.Remote()}
+	}
+	h.calls.Frames = append(h.calls.Frames, call...)
+	return true
+}
+
+func (h *Hub) endCalls() {
+	if h.callee != nil {
+		h.callee.Send(h.calls)
+		h.callee, h.calls = nil, nil
+	}
+}
+
+// depart tells the features that a client is gone.
+func (h *Hub) depart(c *client) {
+	if h.callers[c.number] != nil {
+		h.endCalls()
+		delete(h.callers, c.number)
+		h.tellFeatures(bus.Departed{Client: c.number})
+	}
+}
+
+// tell adds a feature's frames to a client's backlog, for good.
+func (h *Hub) tell(c *client, frames []byte) {
+	c.told = true
+	for len(frames) > 0 {
+		size, count := frame.Length(frames), 1
+		for size < len(frames) && size+frame.Length(frames[size:]) <= maxRun {
+			size, count = size+frame.Length(frames[size:]), count+1
+		}
+		c.backlog.add(h.now, frames[:size], count, true)
+		frames = frames[size:]
+	}
+	h.feed(c)
+}
+
+// reserve takes a pipe's listen or cancel on an inbox or a record, and says
+// whether it was one.
+func (h *Hub) reserve(c *client, f frame.Frame) bool {
+	if string(f.Subject.Element(0)) == bus.RecordPrefix {
+		h.endRun()
+		if f.Kind == frame.Listen {
+			h.records.Add(f.Subject, c.owner)
+		} else {
+			h.records.Remove(f.Subject, c.owner)
+		}
+		return true
+	}
+	if !f.Subject.IsInbox() {
+		return false
+	}
+	h.endRun()
+	switch id := string(frame.AppendOwner(nil, f.Subject)); {
+	case f.Kind == frame.Listen && h.transports[id] != c:
+		if squatter := h.transports[id]; squatter != nil && !squatter.trusted {
+			h.expel(squatter, "its transport id is the daemon's")
+		}
+		h.transports[id], c.claims = c, append(c.claims, id)
+		h.announceTransport(id, 0)
+	case f.Kind == frame.Cancel && h.transports[id] == c:
+		delete(h.transports, id)
+		c.claims = slices.DeleteFunc(c.claims, func(claim string) bool { return claim == id })
+		h.toSegment(&bus.Presence{Transport: id, Gone: true})
+	}
+	return true
+}
