@@ -1,0 +1,124 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rvbus/rvbus/client/rv"
+	"github.com/rvbus/rvbus/cmd/rv/internal/show"
+	"github.com/rvbus/rvbus/proto/rvmsg"
+)
+
+// grace is how long a command may go on after a signal. Closing the transport
+// then frees one that is stuck behind a slow listener or a lost daemon.
+const grace = 5 * time.Second
+
+// Config says where to join. The first three are the flags of the same names.
+type Config struct {
+	Service, Network, Daemon string
+	Description              string
+	Notes                    *show.Notes
+}
+
+// Session is a transport, with the notes about it.
+type Session struct {
+	*rv.Transport
+	Notes *show.Notes
+
+	// unconfirmed says that some messages went down with a connection.
+	unconfirmed bool
+	closed      chan error
+	finish      context.CancelFunc
+}
+
+// Open joins the bus, or fails if no daemon is there now. Cancelling ctx asks
+// the session's methods to wind up.
+func Open(ctx context.Context, config Config) (*Session, error) {
+	t, err := rv.Dial(ctx, rv.Config{
+		Service: config.Service, Network: config.Network, Daemon: config.Daemon,
+		Floating: config.Network == "", Description: config.Description,
+		OnAdvisory: config.Notes.Advisory,
+	})
+	if errors.Is(err, rv.ErrNoDaemon) {
+		return nil, fmt.Errorf("%w; start rvd, or name another with -daemon", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if t.Status().Local {
+		config.Notes.Once("this service has no network, so its messages stay on this host; " +
+			"to reach others, give -network, or start rvd with -default-network or -peers")
+	}
+	finished, finish := context.WithCancel(context.WithoutCancel(ctx))
+	s := &Session{Transport: t, Notes: config.Notes, closed: make(chan error, 1), finish: finish}
+	go func() {
+		select {
+		case <-finished.Done():
+		case <-ctx.Done():
+			select {
+			case <-finished.Done():
+			case <-time.After(grace):
+			}
+		}
+		s.closed <- t.Close()
+	}()
+	return s, nil
+}
+
+// Finish leaves the bus, and returns the outcome of the command whose work
+// ended with err. A signal is no failure.
+func (s *Session) Finish(err error) error {
+	s.finish()
+	closing := <-s.closed
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	if s.unconfirmed {
+		return errUnconfirmed
+	}
+	return closing
+}
+
+var errUnconfirmed = errors.New("the connection broke before the daemon had confirmed every message, so some may be lost")
+
+// Publish sends a message, and waits for a lost daemon as long as ctx lasts.
+func (s *Session) Publish(ctx context.Context, to string, body any) error {
+	for {
+		err := s.Send(to, body)
+		switch {
+		case errors.Is(err, rv.ErrNoDaemon) && ctx.Err() == nil:
+			s.Notes.Once("still waiting for a daemon")
+		case errors.Is(err, rv.ErrClosed):
+			return errors.New("stopped while waiting to send")
+		default:
+			return err
+		}
+	}
+}
+
+// Confirm waits until the daemon has read what was sent, however slowly it is
+// being paced. If it may not have, the command goes on, and fails in Finish.
+func (s *Session) Confirm(ctx context.Context) {
+	if err := s.Flush(ctx); errors.Is(err, rv.ErrUnconfirmed) {
+		s.unconfirmed = true
+	}
+}
+
+// Ask sends a request, and prints the first reply.
+func (s *Session) Ask(ctx context.Context, to string, body rvmsg.View, timeout time.Duration, p *show.Printer) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	reply, err := s.Request(ctx, to, body)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("no reply to %s within %v", s.Notes.Subject(to), timeout)
+	}
+	if err != nil {
+		return err
+	}
+	if err := p.Add(reply); err != nil {
+		return fmt.Errorf("the reply: %w", err)
+	}
+	return p.Flush()
+}

@@ -1,0 +1,102 @@
+package show
+
+import (
+	"bytes"
+	"io"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/rvbus/rvbus/client/rv"
+	"github.com/rvbus/rvbus/proto/rvmsg"
+)
+
+// batchSize is a pipe's usual capacity.
+const batchSize = 64 << 10
+
+// Style says how messages are printed.
+type Style struct {
+	JSON bool
+	// Opaque shows the contents of opaque and XML fields in the text form.
+	Opaque bool
+	// Encoding is that of the messages and their subjects. The output is UTF-8.
+	Encoding encoding.Encoding
+}
+
+// Printer gathers messages, a line each, and writes whole lines.
+type Printer struct {
+	style Style
+	out   io.Writer
+	batch []byte
+
+	// stamp is the text of second, up to its fraction.
+	second int64
+	stamp  []byte
+}
+
+// NewPrinter returns a printer that writes to out.
+func NewPrinter(out io.Writer, style Style) *Printer { return &Printer{style: style, out: out} }
+
+// Add appends a message to the batch. It fails, adding nothing, if JSON is
+// wanted and the message is malformed.
+func (p *Printer) Add(m *rv.Message) error {
+	if !p.style.JSON {
+		p.batch = append(appendText(p.appendTime(p.batch, time.Now()), m, p.style), '\n')
+		return nil
+	}
+	enc := p.style.Encoding
+	line := rvmsg.AppendJSONText(append(p.batch, `{"subject":`...), []byte(m.Subject()), enc)
+	if reply := m.ReplySubject(); reply != "" {
+		line = rvmsg.AppendJSONText(append(line, `,"reply":`...), []byte(reply), enc)
+	}
+	line, err := rvmsg.AppendJSON(append(line, `,"fields":`...), m.View(), enc)
+	if err == nil {
+		p.batch = append(line, "}\n"...)
+	}
+	return err
+}
+
+// Full says that the batch is worth a write, even though more messages wait.
+func (p *Printer) Full() bool { return len(p.batch) >= batchSize }
+
+// Flush writes the batch.
+func (p *Printer) Flush() error {
+	if len(p.batch) == 0 {
+		return nil
+	}
+	_, err := p.out.Write(p.batch)
+	if p.batch = p.batch[:0]; cap(p.batch) > 16*batchSize {
+		p.batch = nil // or one huge message would hold its memory for good
+	}
+	return err
+}
+
+// appendTime writes local time and then UTC, as tibrvlisten does.
+func (p *Printer) appendTime(dst []byte, now time.Time) []byte {
+	if p.stamp == nil || now.Unix() != p.second {
+		p.second = now.Unix()
+		p.stamp = now.UTC().AppendFormat(append(now.AppendFormat(p.stamp[:0], time.DateTime), " ("...), time.DateTime)
+	}
+	fraction := []byte(".000000000Z): ")
+	for i, rest := 9, now.Nanosecond(); rest > 0; i, rest = i-1, rest/10 {
+		fraction[i] += byte(rest % 10)
+	}
+	return append(append(dst, p.stamp...), fraction...)
+}
+
+func appendText(dst []byte, m *rv.Message, style Style) []byte {
+	dst = append(append(dst, "subject="...), busText(m.Subject(), style.Encoding)...)
+	if reply := m.ReplySubject(); reply != "" {
+		dst = append(append(dst, ", reply="...), busText(reply, style.Encoding)...)
+	}
+	dst = append(dst, ", message="...)
+	start := len(dst)
+	dst = rvmsg.AppendText(dst, m.View(), style.Encoding, rvmsg.TextOptions{Opaque: style.Opaque})
+
+	// The text form keeps a CR, with which a sender could overwrite the line.
+	if fields := dst[start:]; bytes.IndexByte(fields, '\r') >= 0 {
+		escaped := bytes.ReplaceAll(fields, []byte("\r"), []byte(`\x0d`))
+		dst = append(dst[:start], escaped...)
+	}
+	return dst
+}
