@@ -30,6 +30,8 @@ const (
 	// inHand is what a daemon may have taken from one client or stream before
 	// it next looks at its limits.
 	inHand = 512 << 10
+	// unreadAnswers is how much it keeps for a client that never reads them.
+	unreadAnswers = 4 << 20
 	// outOfOrder is the most that it keeps of one stream while a gap is repaired.
 	outOfOrder = 8192 * 8972
 )
@@ -38,7 +40,7 @@ const (
 // always finish, so each connection and stream may hold one besides.
 func mostHeld(h *history.History, daemon, largest int) int {
 	limits := h.Daemons[daemon].Limits
-	buffers, slack := 0, inHand
+	buffers, slack := 0, inHand+h.Daemons[daemon].Strangers*(unreadAnswers+inHand)
 	for i := range h.Conns {
 		if h.Conns[i].Daemon == daemon {
 			buffers, slack = buffers+limits.MaxBacklog, slack+inHand+2*largest
@@ -51,7 +53,7 @@ func mostHeld(h *history.History, daemon, largest int) int {
 		if s := &h.Streams[i]; s.Daemon == daemon {
 			buffers, slack = buffers+limits.RepairBuffer, slack+inHand
 		} else if _, ok := s.Heard[daemon]; ok {
-			buffers, slack = buffers+min(s.Bytes, outOfOrder), slack+2*largest
+			buffers, slack = buffers+min(s.Traffic["data"].Bytes, outOfOrder), slack+2*largest
 		}
 	}
 	return min(buffers, limits.MaxMemory) + slack

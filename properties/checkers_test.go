@@ -30,7 +30,8 @@ func story() *History {
 	for i, name := range []string{"a", "b"} {
 		h.Hosts = append(h.Hosts, Host{Name: name, Addr: netip.AddrFrom4([4]byte{10, 0, 0, byte(i + 1)})})
 		h.Daemons = append(h.Daemons, Daemon{Span: whole, Host: i, Limits: limits, Memory: []Sample{{At: 11 * s, Bytes: 5000}, {At: h.End}}})
-		h.Streams = append(h.Streams, Stream{Span: whole, Daemon: i, Service: 7500, Bytes: 500, Heard: map[int]time.Duration{1 - i: h.Settled}})
+		h.Streams = append(h.Streams, Stream{Span: whole, Daemon: i, Service: 7500,
+			Traffic: map[string]Traffic{"data": {Bytes: 500}}, Heard: map[int]time.Duration{1 - i: h.Settled}})
 	}
 	for i, name := range []string{"sender", "near", "far"} {
 		c := Conn{Span: Span{To: h.Settled}, Client: name, Transport: "T." + name, Host: i / 2, Daemon: i / 2, Service: 7500, Segment: "g"}

@@ -31,12 +31,14 @@ type exposure struct {
 	// streams has each daemon's, and total is the size of all messages.
 	streams [][]*history.Stream
 	total   int
+	// conns counts each daemon's connections.
+	conns []int
 }
 
 func newExposure(h *history.History) *exposure {
 	x := &exposure{
 		History: h, blocked: make([][]history.Span, len(h.Hosts)), troubled: make([]bool, len(h.Hosts)),
-		streams: make([][]*history.Stream, len(h.Daemons)),
+		streams: make([][]*history.Stream, len(h.Daemons)), conns: make([]int, len(h.Daemons)),
 	}
 	for _, f := range h.Faults {
 		for _, host := range f.Hosts {
@@ -51,6 +53,9 @@ func newExposure(h *history.History) *exposure {
 	for i := range h.Streams {
 		s := &h.Streams[i]
 		x.streams[s.Daemon] = append(x.streams[s.Daemon], s)
+	}
+	for i := range h.Conns {
+		x.conns[h.Conns[i].Daemon]++
 	}
 	for i := range h.Messages {
 		x.total += h.Messages[i].Size + envelope
@@ -142,9 +147,16 @@ func (x *exposure) diedWithIt(p path, sent history.Span) bool {
 // overflows says whether the sender may have had more to keep than it has room for.
 func (x *exposure) overflows(p path) bool {
 	limits := x.Daemons[p.from].Limits
-	return x.total > limits.MaxMemory/2 || slices.ContainsFunc(x.streams[p.from], func(s *history.Stream) bool {
-		return s.Service == p.service && s.Bytes > limits.RepairBuffer/2
+	return x.shortOfMemory(p.from) || slices.ContainsFunc(x.streams[p.from], func(s *history.Stream) bool {
+		return s.Service == p.service && s.Traffic["data"].Bytes > limits.RepairBuffer/2
 	})
+}
+
+// shortOfMemory says whether a daemon's buffers together may have reached their
+// limit. It may hold a message once for each client, and once for its stream.
+func (x *exposure) shortOfMemory(daemon int) bool {
+	d := &x.Daemons[daemon]
+	return x.total*(x.conns[daemon]+1)+d.Strangers*unreadAnswers > d.Limits.MaxMemory/2
 }
 
 // heard says whether the listener's daemon, since the listener came, heard the

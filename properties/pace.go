@@ -32,8 +32,7 @@ func (x *exposure) mayDrop(c *history.Conn) bool {
 }
 
 func (x *exposure) mayFill(c *history.Conn) bool {
-	limits := x.Daemons[c.Daemon].Limits
-	return x.total > min(limits.MaxBacklog, limits.MaxMemory)/2
+	return x.total > x.Daemons[c.Daemon].Limits.MaxBacklog/2 || x.shortOfMemory(c.Daemon)
 }
 
 // mayAge says whether a message may have waited for the client past the limit.
@@ -55,7 +54,7 @@ func (x *exposure) checkDrops(c *history.Conn, f *findings) {
 	switch at := c.Advisories[i].At; {
 	case !x.mayDrop(c):
 		f.add("dropped instead of pacing", at, c.Host, "%s lost %d messages, and its senders should have waited for it", c.Client, dropped(c))
-	case !x.mayAge(c) && !x.unpaced(c) && x.total <= x.Daemons[c.Daemon].Limits.MaxMemory/2 && !named(&x.Daemons[c.Daemon], "client", c.Transport):
+	case !x.mayAge(c) && !x.unpaced(c) && !named(&x.Daemons[c.Daemon], "client", c.Transport):
 		f.add("laggard not named", at, c.Host, "%s lost %d messages, and the log does not call it a laggard", c.Client, dropped(c))
 	}
 }
@@ -85,7 +84,7 @@ func (x *exposure) checkLaggards(daemon int, f *findings) {
 // long as it is the only receiver, so such runs are not judged.
 func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 	d := &x.Daemons[c.Daemon]
-	if len(c.Stalls) == 0 || x.mayLag(c) || len(x.blocked[d.Host]) > 0 || d.Limits.Pacing == "slowest" || x.total > d.Limits.MaxMemory/2 {
+	if len(c.Stalls) == 0 || x.mayLag(c) || len(x.blocked[d.Host]) > 0 || d.Limits.Pacing == "slowest" || x.shortOfMemory(c.Daemon) {
 		return
 	}
 	for _, stall := range c.Stalls {

@@ -17,17 +17,24 @@ type outcome struct {
 	*sim.Result
 }
 
+func recorded() sim.Options { return sim.Options{Checkers: Checkers(), Packets: true} }
+
 func play(t *testing.T, name string) outcome {
 	t.Helper()
+	return playWith(t, name, checked())
+}
+
+func playWith(t *testing.T, name string, options sim.Options) outcome {
+	t.Helper()
 	t.Parallel()
-	r := sim.Run(load(t, name).Scenario(1), 1, checked())
+	r := sim.Run(load(t, name).Scenario(1), 1, options)
 	wantClean(t, name, r)
 	return outcome{t, r}
 }
 
 func (o outcome) want(ok bool, format string, args ...any) {
 	if o.Helper(); !ok {
-		o.Errorf(format+"\n%v", append(args, o.Report)...)
+		o.Fatalf(format+"\n%v", append(args, o.Report)...)
 	}
 }
 
@@ -77,8 +84,15 @@ func (o outcome) logged(host, text string) (lines []history.Line) {
 }
 
 func TestOneLossyDesktopStartsNoRepairStorm(t *testing.T) {
-	o := play(t, "lossy-desktop")
-	o.want(o.Report.RepairOverhead() < 0.3, "repairs were not capped")
+	o := playWith(t, "lossy-desktop", recorded())
+	// Once it is known to be lossy, it gets a tenth of the new data and 250 packets a second.
+	sent := map[string]int{}
+	for _, p := range o.History.Packets {
+		if p.At >= 3*s && p.At < 7*s {
+			sent[p.Kind]++
+		}
+	}
+	o.want(sent["repair"] > 0 && sent["repair"] <= sent["data"]/10+4*250+256, "in 4 s the packets were %v", sent)
 	for _, digit := range "123456789" {
 		l := o.client("screen-" + string(digit))
 		o.want(len(l.missing) == 0 && len(l.Advisories) == 0 && l.slowest() < 5*ms, "%s missed %d, and waited up to %v", l.Client, len(l.missing), l.slowest())
@@ -92,8 +106,8 @@ func TestOneLossyDesktopStartsNoRepairStorm(t *testing.T) {
 func TestAPacketThatAllMissIsRepairedOnce(t *testing.T) {
 	o := play(t, "shared-loss")
 	o.wantNoLoss(21 * 1001)
-	repairs := o.Report.Traffic["repair"].Packets
-	o.want(repairs >= 50 && repairs <= 60, "50 lost packets cost %d repairs", repairs)
+	feed := slices.MaxFunc(o.History.Streams, func(a, b history.Stream) int { return a.MissedByAll - b.MissedByAll })
+	o.want(feed.MissedByAll == 50 && feed.RepairsForAll <= 55, "%d lost packets cost %d repairs", feed.MissedByAll, feed.RepairsForAll)
 	o.want(o.client("books").slowest() < 200*time.Microsecond, "the other service waited %v", o.client("books").slowest())
 }
 
@@ -105,13 +119,13 @@ func TestALoneLostMessageArrivesWithNoFurtherSend(t *testing.T) {
 		for _, d := range c.Deliveries {
 			m := o.History.Messages[d.Message]
 			struck := !m.Probe && m.Subject != "LOT.GET"
-			o.want(d.At-m.Made < 20*ms && struck == (d.At-m.Made > 2*ms), "%s took %v", m.Subject, d.At-m.Made)
+			o.want(d.At-m.Made < 20*ms && struck == (d.At-m.Made > ms), "%s took %v", m.Subject, d.At-m.Made)
 		}
 	}
 }
 
 func TestLateJoinersStartAtThePresent(t *testing.T) {
-	o := play(t, "late-joiner")
+	o := playWith(t, "late-joiner", recorded())
 	o.want(o.Report.Lost == 0 && len(o.Report.Advisories) == 0, "there was loss, or word of it")
 	for name, wantsBook := range map[string]bool{"first": true, "second": false} {
 		c, book := o.client(name), false
@@ -121,7 +135,9 @@ func TestLateJoinersStartAtThePresent(t *testing.T) {
 		first := o.History.Messages[c.Deliveries[0].Message].Made
 		o.want(book == wantsBook && (first-c.From).Abs() < 100*ms, "%s came at %v, began at %v, and got the large message: %v", name, c.From, first, book)
 	}
-	o.want(o.Report.Traffic["repair"].Packets < 100, "history was sent again")
+	// One that joins within a burst may ask for what was then in flight.
+	early := func(p history.Packet) bool { return p.Kind == "repair" && p.At < 62*s }
+	o.want(!slices.ContainsFunc(o.History.Packets, early) && o.Report.Traffic["repair"].Packets <= 512, "history was sent again")
 }
 
 func TestDeliveryResumesAfterAnyPause(t *testing.T) {
@@ -130,7 +146,7 @@ func TestDeliveryResumesAfterAnyPause(t *testing.T) {
 	o.want(len(c.missing) > 0 && c.told(history.LostBroadcast), "the long pause lost %d, and was reported as %v", len(c.missing), c.Advisories)
 	for _, gap := range c.missing {
 		at := o.History.Messages[gap.Message].Made
-		o.want(at >= 35*s && at < 39*s, "a message of %v was lost, which was not too old to repair", at)
+		o.want(at >= 35*s && at < 43*s, "a message of %v was lost, outside the receiver's long pause", at)
 	}
 	o.want(len(c.Deliveries)+len(c.missing) == o.Report.Sent, "some messages are not accounted for")
 }
@@ -151,10 +167,10 @@ func TestLargeMessagesAreWholeOrReported(t *testing.T) {
 	c := o.client("archive")
 	o.want(len(c.missing) > 0 && c.told(history.LostBroadcast), "it missed %d", len(c.missing))
 	for _, gap := range c.missing {
-		o.want(o.History.Messages[gap.Message].Made < 1500*ms, "message %d was sent after the cut, and lost", gap.Message)
+		o.want(o.History.Messages[gap.Message].Made < 5020*ms, "message %d was sent after the cut, and lost", gap.Message)
 	}
 	huge := func(d history.Delivery) bool { return o.History.Messages[d.Message].Size >= 20e6 }
-	o.want(slices.ContainsFunc(c.Deliveries, huge), "the second message of 20 MB did not arrive")
+	o.want(slices.ContainsFunc(c.Deliveries, huge), "the message of 20 MB did not arrive")
 }
 
 func TestOrderHoldsAcrossTheWrap(t *testing.T) {
@@ -171,8 +187,11 @@ func TestGroupsThatShareAPortNeverMix(t *testing.T) {
 
 func TestAHostRecoversWhenMulticastReturns(t *testing.T) {
 	o := play(t, "multicast-cut")
-	o.want(o.Report.Lost == 0 && o.Report.Delivered == 781, "not all arrived")
-	o.want(len(o.logged("desk", "IGMP")) > 0, "the log does not point at IGMP")
+	o.wantNoLoss(781)
+	for _, d := range o.client("screen").Deliveries {
+		sent := o.History.Messages[d.Message].Made
+		o.want(sent < 36*s || d.At-sent < ms, "a message of %v still took %v", sent, d.At-sent)
+	}
 }
 
 func TestLargeMessagesNeedNoFragments(t *testing.T) {

@@ -143,10 +143,10 @@ func TestALargeSegmentLosesNothingAndRepairsOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	row := rows[0]
-	if r := row.Lossy; r.Delivered != r.Sent*(daemons-1) || len(r.Advisories) > 0 || r.Traffic["repair"].Packets == 0 {
+	if r := row.Report; r.Delivered != r.Sent*(daemons-1) || len(r.Advisories) > 0 || r.Traffic["repair"].Packets == 0 {
 		t.Errorf("at 1%% loss:\n%v", r)
 	}
-	if cost := row.RepairsPerMiss(); cost < 1 || cost >= 2 {
+	if cost := row.RepairsPerMiss; cost < 1 || cost >= 2 {
 		t.Errorf("a packet that all missed cost %.2f repairs", cost)
 	}
 }

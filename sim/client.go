@@ -291,9 +291,11 @@ func (c *client) flush() {
 // daemonRead notes that the daemon has taken bytes from this client.
 func (c *client) daemonRead(bytes int) {
 	const noticeable = 100 * time.Millisecond
-	if now := c.w.Now(); now-c.waiting >= noticeable && c.session != nil {
-		c.record().Stalls = append(c.record().Stalls, history.Span{From: c.waiting, To: now})
+	now := c.w.Now()
+	if c.session != nil {
+		if c.w.stirred = now; now-c.waiting >= noticeable {
+			c.record().Stalls = append(c.record().Stalls, history.Span{From: c.waiting, To: now})
+		}
 	}
-	c.unread, c.waiting = c.unread-bytes, c.w.Now()
-	c.w.stirred = c.w.Now()
+	c.unread, c.waiting = c.unread-bytes, now
 }

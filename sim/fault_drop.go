@@ -9,10 +9,9 @@ import (
 
 func init() {
 	registerFault("drop", new(Drop), func(g *generator) {
-		g.add(&Drop{
-			Host: g.daemonHost(), Packets: oneOf(g, "data", "data", "repair", "request", "report", "heartbeat", "other"),
-			Count: oneOf(g, 1, 2, 4), When: When{At: sometimes(g, 70, g.upTo(g.Duration))},
-		})
+		d := &Drop{Host: g.daemonHost(), Count: oneOf(g, 1, 2, 4), When: When{At: sometimes(g, 70, g.upTo(g.Duration))}}
+		d.Packets = g.word(d, "packets")
+		g.add(d)
 	})
 }
 

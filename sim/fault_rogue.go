@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"encoding/binary"
 	"strconv"
-	"strings"
 
 	"github.com/rvbus/rvbus/actors/bus"
 	"github.com/rvbus/rvbus/actors/port"
@@ -14,11 +12,11 @@ import (
 	"github.com/rvbus/rvbus/sim/history"
 )
 
-const rogueHabits = "nothing|garbage|half-frame|bad-frame|oversize|reserved|unknown-type|bad-service|queries"
-
 func init() {
 	registerFault("rogue", new(Rogue), func(g *generator) {
-		g.add(&Rogue{Daemon: g.daemonHost(), Sends: oneOf(g, strings.Split(rogueHabits, "|")...), When: g.when()})
+		r := &Rogue{Daemon: g.daemonHost(), When: g.when()}
+		r.Sends = g.word(r, "sends")
+		g.add(r)
 	})
 }
 
@@ -26,7 +24,7 @@ func init() {
 // it send something odd. Nothing of that may reach or hinder other clients.
 type Rogue struct {
 	Daemon HostNames `sim:"required"`
-	Sends  string    `sim:"required,of=nothing|garbage|half-frame|bad-frame|oversize|reserved|unknown-type|bad-service|queries"`
+	Sends  string    `sim:"required,of=nothing|garbage|half-frame|bad-frame|oversize|reserved|unknown-type|bad-service|queries|unread-barriers|new-network"`
 	When
 }
 
@@ -38,10 +36,29 @@ func (r *Rogue) inject(w *world) {
 				return func() {}
 			}
 			process := n.host.machine.Start("rogue")
-			process.Host().Network.Dial("tcp", n.address(), &rawClient{unwritten: r.script(w, n)}, nil)
+			connect := func(script []byte) {
+				n.record().Strangers++
+				process.Host().Network.Dial("tcp", n.address(), &rawClient{unwritten: script, deaf: r.Sends == "unread-barriers"}, nil)
+			}
+			if r.Sends != "new-network" {
+				connect(r.script(w, n))
+				return process.Kill
+			}
+			// The second moves a service from under the first, which has not pinned it.
+			connect(greeting(frame.Hello{Service: spareService, Extended: true, Floating: true}, "7F000001.FIRST"))
+			connect(greeting(frame.Hello{Service: spareService, Network: ";239.1.1.3"}, "7F000001.SECOND"))
 			return process.Kill
 		})
 	})
+}
+
+// spareService is one that no seed gives to a client.
+const spareService = "7502"
+
+func greeting(hello frame.Hello, session string) []byte {
+	out := hello.Append(frame.AppendOptions(frame.AppendVersion(nil), frame.Answer))
+	hello.Session = session
+	return hello.Append(out)
 }
 
 // script is all that the program sends. It waits for no answer.
@@ -53,7 +70,7 @@ func (r *Rogue) script(w *world, n *node) []byte {
 		return []byte("GET / HTTP/1.1\r\nHost: rvd\r\n\r\n")
 	}
 	// It takes the network of a client of that daemon, so as not to shut that one out.
-	hello := frame.Hello{User: "rogue", Service: strconv.Itoa(defaultPort + 2)}
+	hello := frame.Hello{User: "rogue", Service: spareService, Extended: r.Sends == "unread-barriers"}
 	for _, c := range w.clients {
 		if c.daemons[0] == n {
 			hello.Service, hello.Network = strconv.Itoa(int(c.service())), c.network()
@@ -63,10 +80,12 @@ func (r *Rogue) script(w *world, n *node) []byte {
 	if r.Sends == "bad-service" {
 		hello.Service = "no-such-service"
 	}
-	out := hello.Append(frame.AppendOptions(frame.AppendVersion(nil), frame.Answer))
-	host := frame.HostID(n.host.machine.Addr())
-	hello.Session = host + ".ROGUE" + strconv.FormatInt(int64(w.Now()), 16)
-	out = hello.Append(out)
+	host := "7F000001"
+	if w.mode() != "local" {
+		host = frame.HostID(n.host.machine.Addr())
+	}
+	session := host + ".ROGUE" + strconv.FormatInt(int64(w.Now()), 16)
+	out := greeting(hello, session)
 
 	empty := rvmsg.NewBuilder(nil)
 	publish := frame.Append(nil, frame.Data, subject.MustParse("A.X"), "", empty.Bytes())
@@ -82,27 +101,34 @@ func (r *Rogue) script(w *world, n *node) []byte {
 		binary.BigEndian.PutUint32(publish, uint32(size))
 		return append(append(out, publish...), make([]byte, min(size-len(publish), 512<<10))...)
 	case "reserved":
-		return append(out, bus.TransportRecord(bus.Astray, hello.Session, 1)...)
+		return append(out, bus.TransportRecord(bus.Astray, session, 1)...)
+	case "unread-barriers":
+		barrier := w.post.compose(0, 60<<10)
+		for range 80 {
+			out = frame.Append(out, frame.Data, frame.Sync, "", barrier)
+		}
+		return out
 	case "unknown-type":
 		b.String("mtype", "Z")
 		return b.Bytes()
 	}
-	out = frame.AppendInterest(out, frame.Listen, subject.MustParse("_INBOX."+hello.Session+".>"))
+	out = frame.AppendInterest(out, frame.Listen, subject.MustParse("_INBOX."+session+".>"))
 	for _, what := range []string{"sessions", "subscriptions", "hosts"} {
 		query := rvmsg.NewBuilder(nil)
 		query.String("op", "get")
 		query.String("what", what)
-		query.String("session", hello.Session)
-		to := subject.MustParse("_INBOX." + cmp.Or(map[string]string{"local": "7F000001"}[w.mode()], host) + ".DAEMON")
-		out = frame.Append(out, frame.Data, to, "_INBOX."+hello.Session+".2", query.Bytes())
+		query.String("session", session)
+		to := subject.MustParse("_INBOX." + host + ".DAEMON")
+		out = frame.Append(out, frame.Data, to, "_INBOX."+session+".2", query.Bytes())
 	}
 	return out
 }
 
-// rawClient writes its bytes, and reads and forgets all that comes.
+// rawClient writes its bytes, and, unless it is deaf, reads and forgets all that comes.
 type rawClient struct {
 	conn      port.Conn
 	unwritten []byte
+	deaf      bool
 }
 
 func (c *rawClient) Post(event any) {
@@ -111,8 +137,9 @@ func (c *rawClient) Post(event any) {
 		if c.conn = e.Conn; e.Err != nil {
 			return
 		}
-		c.conn.Attach(c, nil)
-		c.conn.Next()
+		if c.conn.Attach(c, nil); !c.deaf {
+			c.conn.Next()
+		}
 	case *port.Received:
 		if e.Err == nil {
 			c.conn.Next()

@@ -3,8 +3,10 @@ package sim
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -32,6 +34,9 @@ func Generate(seed uint64) *Scenario {
 		if g.Rand = random(seed, k.key); k.draw != nil {
 			k.draw(g)
 		}
+	}
+	if g.from(seed, "flood").chance(10) {
+		g.drawFlood()
 	}
 	// A few kinds at a time find more than all at once, which hide each other.
 	odds := oneOf(g.from(seed, "faults"), 0, 8, 15, 15, 25, 40)
@@ -75,6 +80,13 @@ func (g *generator) when() When {
 	return When{At: g.upTo(g.Duration - length), For: length}
 }
 
+// word returns one of those that a part's key allows.
+func (g *generator) word(part any, key string) string {
+	fields := fieldsOf(reflect.ValueOf(part).Elem())
+	words, _ := fields[slices.IndexFunc(fields, func(f field) bool { return f.key == key })].option("of")
+	return oneOf(g, strings.Split(words, "|")...)
+}
+
 func (g *generator) daemonHost() HostNames { return HostNames{oneOf(g, g.daemons...)} }
 
 // someHosts returns one host, or none, which means all.
@@ -99,7 +111,12 @@ func (g *generator) drawSite() {
 		},
 		TCPBuffer: sometimes[Bytes](g, 60, 16<<10, 64<<10),
 	}
-	for i := range oneOf(g, 1, 2, 2, 2, 3, 3, 3, 4, 6) {
+	daemons := oneOf(g, 1, 2, 2, 2, 3, 3, 3, 4, 6)
+	// Receivers hold back their requests only in a crowd.
+	if g.chance(5) {
+		daemons, g.volume, g.Network.Loss = 12, min(g.volume, 60<<10), 5
+	}
+	for i := range daemons {
 		g.daemons = append(g.daemons, "h"+strconv.Itoa(i+1))
 		g.Hosts = append(g.Hosts, Host{Name: g.daemons[i], Ports: sometimes(g, 8, []int{defaultPort, secondPort})})
 	}
@@ -117,11 +134,32 @@ func (g *generator) drawSettings() {
 		MaxMessage:        sometimes[Bytes](g, 15, 128<<10),
 		MaxConsumerBuffer: sometimes[Bytes](g, 50, 64<<10, 256<<10),
 		MaxConsumerAge:    sometimes(g, 10, 3*time.Second),
+		MaxMemory:         sometimes[Bytes](g, 10, 256<<10, 1<<20),
+		RepairRate:        sometimes[Bytes](g, 10, 1<<20),
 		PacketSize:        sometimes[Bytes](g, 20, 256, 512),
 		UDPBuffer:         sometimes[Bytes](g, 15, 64<<10),
 		RepairBuffer:      sometimes[Bytes](g, 40, 64<<10, 256<<10),
 		FirstSequence:     sometimes(g, 50, math.MaxUint64-g.Uint64N(100), math.MaxInt64-g.Uint64N(100), math.MaxUint32-g.Uint64N(100)),
 	}
+}
+
+// drawFlood adds thousands of small packets and trouble for one receiver, which
+// is what it takes to fill a window, exhaust a budget or make a host a laggard.
+func (g *generator) drawFlood() {
+	from, to := &g.Clients[0], &g.Clients[1]
+	if g.Daemon.PacketSize, to.Service, to.At, from.At = 256, from.Service, 0, 0; len(g.daemons) > 3 {
+		g.Daemon.PacketSize = 0
+	}
+	const count = 500
+	at := 10 * time.Millisecond
+	from.Do = append(from.Do, &Publish{Subject: "A.X", Flow: Flow{At: at, Count: count, Size: 4000, Rate: sometimes(g, 60, int(count*time.Second/g.Duration))}})
+	to.Do = append(to.Do, &Listen{Subject: "A.>"})
+	host := HostNames{g.daemons[min(1, len(g.daemons)-1)]}
+	g.add(oneOf[Fault](g,
+		&Loss{Host: host, Rate: 35},
+		&Cut{Host: host, When: When{At: at, For: g.Duration * 9 / 10}},
+		&Freeze{Target{Client: ClientNames{to.Name}}, When{At: at}},
+	))
 }
 
 func (g *generator) drawClients() {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rvbus/rvbus/sim/history"
 )
 
 // Report is what an operator wants to know of a run.
@@ -30,9 +32,7 @@ type Percentiles struct {
 }
 
 // Traffic is an amount of datagrams.
-type Traffic struct {
-	Packets, Bytes int
-}
+type Traffic = history.Traffic
 
 func percentiles(times []time.Duration) Percentiles {
 	if len(times) == 0 {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rvbus/rvbus/actors/bus"
 	"github.com/rvbus/rvbus/actors/loop"
 	"github.com/rvbus/rvbus/sim/history"
 )
@@ -90,9 +91,16 @@ func (w *world) play() (finished bool) {
 	w.start()
 	w.runUntil(w.h.Calm)
 
-	quiet := shortQuiet
+	quiet, reliability := shortQuiet, time.Duration(0)
+	for _, n := range w.nodes {
+		reliability = max(reliability, n.cfg.Reliability)
+	}
 	if slices.ContainsFunc(w.h.Faults, func(f history.Fault) bool { return f.Effect != history.Noise }) {
 		quiet = longQuiet + time.Duration(len(w.nodes))*quietEach
+		// Such a sender waits that long even for a daemon that has died.
+		if slices.ContainsFunc(w.nodes, func(n *node) bool { return n.cfg.Pacing == bus.Slowest }) {
+			quiet += reliability
+		}
 	}
 	w.settle(quiet)
 	for _, c := range w.clients {
@@ -102,15 +110,11 @@ func (w *world) play() (finished bool) {
 
 	w.h.Settled = w.Now()
 	w.noteMemory()
-	longest := time.Duration(0)
-	for _, n := range w.nodes {
-		longest = max(longest, n.cfg.Reliability)
-	}
 	for _, c := range w.clients {
 		c.leave()
 	}
 	// Looking only now and then lets the services close, which is a path too.
-	for deadline := w.Now() + longest + lingering; w.Now() < deadline && len(w.failures) == 0; {
+	for deadline := w.Now() + reliability + lingering; w.Now() < deadline && len(w.failures) == 0; {
 		w.runUntil(w.Now() + lingering/2)
 		if !slices.ContainsFunc(w.nodes, func(n *node) bool { return n.memory() > 0 }) {
 			break

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"time"
 
@@ -102,6 +103,8 @@ func (s *Scenario) edits() []func() {
 	return append(removals, trims...)
 }
 
+var numbered = regexp.MustCompile(`-\d+$`)
+
 // prune drops names that no longer name anything, and the clients, activities
 // and faults that are thus left with nobody to act on. It says if it did.
 func (s *Scenario) prune() (changed bool) {
@@ -109,6 +112,12 @@ func (s *Scenario) prune() (changed bool) {
 	orphaned := func(part any) bool {
 		for f := range allFields(reflect.ValueOf(part)) {
 			if names, _, known := c.references(f); len(*names) > 0 {
+				// In a group that has shrunk, the rest stand in for a member that is gone.
+				for i, name := range *names {
+					if group := numbered.ReplaceAllString(name, ""); !slices.Contains(known, name) {
+						(*names)[i] = group
+					}
+				}
 				*names = slices.DeleteFunc(*names, func(name string) bool { return !slices.Contains(known, name) })
 				if len(*names) == 0 {
 					changed = true

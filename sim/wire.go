@@ -14,8 +14,9 @@ import (
 // wire is what the network's taps have seen.
 type wire struct {
 	classifier
-	streams map[packet.ID]int
-	traffic map[string]Traffic
+	streams     map[packet.ID]int
+	traffic     map[string]Traffic
+	missedByAll map[dataID]bool
 	// filters choose datagrams to lose.
 	filters []func(*netsim.Packet) bool
 }
@@ -63,15 +64,12 @@ func (c *classifier) kindOf(p *netsim.Packet) (string, packet.Header) {
 }
 
 func (w *world) tap() {
-	w.wire = wire{classifier: w.newClassifier(), streams: map[packet.ID]int{}, traffic: map[string]Traffic{}}
-	w.Taps = netsim.Taps{Sent: w.sent, Delivered: w.delivered, Read: func(conn *netsim.Conn, p []byte) {
+	w.wire = wire{classifier: w.newClassifier(), streams: map[packet.ID]int{}, traffic: map[string]Traffic{}, missedByAll: map[dataID]bool{}}
+	w.Taps = netsim.Taps{Sent: w.sent, Delivered: w.delivered, Dropped: w.dropped, Read: func(conn *netsim.Conn, p []byte) {
 		if c, ok := conn.Label.(*client); ok && c.conn == conn.Peer() {
 			c.daemonRead(len(p))
 		}
 	}}
-	if w.options.Packets {
-		w.Taps.Dropped = w.dropped
-	}
 }
 
 // filter adds a way to choose datagrams to lose, as [netsim.World.Drop] does.
@@ -91,28 +89,51 @@ func (w *world) sent(p *netsim.Packet) {
 		return
 	}
 	kind, header := w.wire.kindOf(p)
-	t := w.wire.traffic[kind]
-	w.wire.traffic[kind] = Traffic{t.Packets + 1, t.Bytes + len(p.Data)}
+	count(w.wire.traffic, kind, p)
 	if w.options.Packets {
 		w.h.Packets = append(w.h.Packets, history.Packet{
 			At: w.Now(), Host: w.h.Daemons[life].Host, Kind: kind, Bytes: len(p.Data), Text: describePacket(p),
 		})
 	}
-	if !fromSender(header) {
+	i, known := w.wire.streams[header.Stream]
+	if !known && !fromSender(header) {
 		return
-	}
-	i, ok := w.wire.streams[header.Stream]
-	if !ok {
+	} else if !known {
 		i = len(w.h.Streams)
 		w.wire.streams[header.Stream] = i
 		w.h.Streams = append(w.h.Streams, history.Stream{
 			Span: history.Span{From: w.Now()}, Daemon: life, Service: header.Service, Inbox: header.Stream != header.From,
-			Heard: map[int]time.Duration{},
+			Traffic: map[string]Traffic{}, Heard: map[int]time.Duration{},
 		})
 	}
-	if w.h.Streams[i].To = w.Now(); kind == "data" {
-		w.h.Streams[i].Bytes += len(p.Data)
+	stream := &w.h.Streams[i]
+	if count(stream.Traffic, kind, p); fromSender(header) {
+		stream.To = w.Now()
 	}
+	if kind == "repair" {
+		if id, _ := identifyData(p); w.wire.missedByAll[id] {
+			stream.RepairsForAll++
+		}
+	}
+}
+
+func count(traffic map[string]Traffic, kind string, p *netsim.Packet) {
+	traffic[kind] = Traffic{Packets: traffic[kind].Packets + 1, Bytes: traffic[kind].Bytes + len(p.Data)}
+}
+
+// dataID is the same for a data packet and its repairs.
+type dataID struct {
+	stream packet.ID
+	number packet.Seq
+}
+
+func identifyData(p *netsim.Packet) (id dataID, ok bool) {
+	header, body, err := packet.Open(p.Data)
+	var data packet.Data
+	if err != nil || header.Kind != packet.KindData || data.Parse(body) != nil {
+		return id, false
+	}
+	return dataID{header.Stream, data.Packet}, true
 }
 
 // fromSender tells a stream's own packets from those about it.
@@ -138,6 +159,13 @@ func (w *world) dropped(p *netsim.Packet, why netsim.Reason) {
 	at := p.Receiver
 	if at == nil {
 		at = p.Sender.Machine()
+		if id, ok := identifyData(p); ok && !w.wire.missedByAll[id] {
+			w.wire.missedByAll[id] = true
+			w.h.Streams[w.wire.streams[id.stream]].MissedByAll++
+		}
+	}
+	if !w.options.Packets {
+		return
 	}
 	w.h.Packets = append(w.h.Packets, history.Packet{
 		At: w.Now(), Host: w.hostAt[at.Addr()], Kind: "lost", Bytes: len(p.Data), Text: why.String() + ": " + describePacket(p),

@@ -9,7 +9,9 @@ type Daemon struct {
 	Host int
 	// Killed is set if it had no chance to say goodbye.
 	Killed bool
-	Limits Limits
+	// Strangers counts its connections that are not in Conns, being raw ones.
+	Strangers int
+	Limits    Limits
 	// Memory is its gauge, read a few times a second and noted when it changed.
 	Memory []Sample
 	Log    []Line
@@ -37,6 +39,11 @@ type Line struct {
 	Attrs   map[string]string
 }
 
+// Traffic is an amount of datagrams.
+type Traffic struct {
+	Packets, Bytes int
+}
+
 // Stream is one daemon's output on one service, as the sockets saw it.
 type Stream struct {
 	// Span runs from its first packet to its last.
@@ -45,8 +52,12 @@ type Stream struct {
 	Service uint16
 	// Inbox is set for a stream to one other daemon.
 	Inbox bool
-	// Bytes is the size of its data packets, repairs aside.
-	Bytes int
+	// Traffic is its packets, and the requests and reports about it, by their
+	// kind in [Packet].
+	Traffic map[string]Traffic
+	// MissedByAll counts the data packets that were lost before the way to
+	// the receivers forked, and RepairsForAll what was sent to make up for them.
+	MissedByAll, RepairsForAll int
 	// Heard has, for each daemon that a packet of it reached, when one last did.
 	Heard map[int]time.Duration
 }

@@ -1,5 +1,6 @@
 about: One of five subscribers freezes at full rate. The others pause once and lose nothing; it wakes to SLOWCONSUMER.
 duration: 5s
+network: {mode: local}
 daemon: {max-consumer-buffer: 2MiB}
 hosts:
   - {name: server}

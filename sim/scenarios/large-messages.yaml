@@ -1,7 +1,7 @@
 about: Two clients send messages of 100 KB to 20 MB at 2% loss, and some packets are lost for good. Each is whole or reported.
-duration: 4s
+duration: 8s
 network: {loss: 2%}
-daemon: {pacing: none, repair-buffer: 4MiB}
+daemon: {reliability: 2s}
 hosts:
   - {name: tool}
   - {name: store}
@@ -10,14 +10,15 @@ clients:
     host: tool
     count: 2
     do:
-      - publish: {subject: IMAGE.SMALL, at: 100ms, count: 6, rate: 2, size: 100KB, up-to: 1MB}
+      - publish: {subject: IMAGE.SMALL, at: 100ms, count: 7, rate: 1, size: 100KB, up-to: 1MB}
   - name: scanner
     host: tool
     do:
-      - publish: {subject: IMAGE.WAFER, at: 1s, count: 2, rate: 1, size: 20MB}
+      - publish: {subject: IMAGE.WAFER, at: 1s, size: 5MB}
+      - publish: {subject: IMAGE.WAFER, at: 6s, size: 20MB}
   - name: archive
     host: store
     do:
       - listen: {subject: IMAGE.>}
 faults:
-  - cut: {host: store, at: 1020ms, for: 300ms}
+  - cut: {host: store, at: 1020ms, for: 4s}

@@ -1,6 +1,6 @@
 about: One of ten receivers drops 30% of a busy feed. It is named and loses messages; the rest lose none.
-duration: 6s
-daemon: {repair-buffer: 1MiB, repair-rate: 2MiB}
+duration: 8s
+daemon: {repair-buffer: 4MiB}
 hosts:
   - {name: feed}
   - {name: desk, count: 9}
@@ -9,7 +9,7 @@ clients:
   - name: ticker
     host: feed
     do:
-      - publish: {subject: PRICE.IBM, at: 100ms, count: 10000, rate: 2000, size: 1200}
+      - publish: {subject: PRICE.IBM, at: 100ms, count: 15000, rate: 2000, size: 1200}
   - name: screen
     host: desk
     do:

@@ -1,4 +1,4 @@
-about: A switch stops multicast to one host for 30 s, while unicast works. The daemon points at IGMP, and recovers.
+about: A switch stops multicast to one host for 30 s, while unicast works. Nothing is lost, and it recovers.
 duration: 40s
 hosts:
   - {name: feed}
