@@ -40,13 +40,17 @@ func (r *Rogue) inject(w *world) {
 				n.record().Strangers++
 				process.Host().Network.Dial("tcp", n.address(), &rawClient{unwritten: script, deaf: r.Sends == "unread-barriers"}, nil)
 			}
-			if r.Sends != "new-network" {
+			switch r.Sends {
+			case "bad-service":
+				connect(greeting(frame.Hello{Service: "no-such-service"}, "7F000001.FIRST"))
+				connect(greeting(frame.Hello{Service: "70000"}, "7F000001.SECOND"))
+			case "new-network":
+				// The second moves a service from under the first, which has not pinned it.
+				connect(greeting(frame.Hello{Service: spareService, Extended: true, Floating: true}, "7F000001.FIRST"))
+				connect(greeting(frame.Hello{Service: spareService, Network: ";239.1.1.3"}, "7F000001.SECOND"))
+			default:
 				connect(r.script(w, n))
-				return process.Kill
 			}
-			// The second moves a service from under the first, which has not pinned it.
-			connect(greeting(frame.Hello{Service: spareService, Extended: true, Floating: true}, "7F000001.FIRST"))
-			connect(greeting(frame.Hello{Service: spareService, Network: ";239.1.1.3"}, "7F000001.SECOND"))
 			return process.Kill
 		})
 	})
@@ -76,9 +80,6 @@ func (r *Rogue) script(w *world, n *node) []byte {
 			hello.Service, hello.Network = strconv.Itoa(int(c.service())), c.network()
 			break
 		}
-	}
-	if r.Sends == "bad-service" {
-		hello.Service = "no-such-service"
 	}
 	host := "7F000001"
 	if w.mode() != "local" {
