@@ -147,7 +147,7 @@ func (l *Listener) run(batch *delivery, cost int) {
 	for {
 		for batch != nil {
 			d := batch
-			batch, d.next = d.next, nil
+			batch, d.next, d.prev = d.next, nil, nil
 			if !l.stopped.Load() {
 				l.callback(&d.Message)
 			}
@@ -190,17 +190,8 @@ func (l *Listener) nextBatch() (batch *delivery, cost int) {
 	box := &l.own
 	box.mu.Lock()
 	defer box.mu.Unlock()
-	var last *delivery
-	for n := 0; box.head != nil && n < batchMessages && cost < batchBytes; n++ {
-		d := box.head
-		box.remove(d)
-		if cost += d.cost; last == nil {
-			batch = d
-		} else {
-			last.next = d
-		}
-		last = d
-	}
+	batch, cost = box.cut(batchMessages, batchBytes)
+	l.waiting = box.length
 	l.running = batch != nil
 	return batch, cost
 }

@@ -66,6 +66,25 @@ func (b *mailbox) remove(d *delivery) {
 	}
 }
 
+// cut takes off the oldest deliveries as a chain, until it has reached either
+// limit. The caller clears their links, and sets its listener's count.
+func (b *mailbox) cut(maxLength, maxCost int) (chain *delivery, cost int) {
+	chain = b.head
+	rest := chain
+	for n := 0; rest != nil && n < maxLength && cost < maxCost; n++ {
+		if b.length--; rest.warning {
+			b.warnings--
+		}
+		cost, rest = cost+rest.cost, rest.next
+	}
+	if b.head = rest; rest == nil {
+		b.tail = nil
+	} else {
+		rest.prev.next, rest.prev = nil, nil
+	}
+	return chain, cost
+}
+
 // discard removes d, and gives its cost back.
 func (b *mailbox) discard(d *delivery) {
 	b.remove(d)
