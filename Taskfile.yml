@@ -3,10 +3,6 @@ version: "3"
 
 set: [pipefail]
 
-vars:
-  # gcc is for the race detector; the rest make the end-to-end tests' hosts.
-  PACKAGES: gcc libc6-dev git iproute2 nftables ethtool
-
 tasks:
   default:
     cmd: echo "Targets are build, lint, test, bench, fuzz, sweep and mutants; --list describes them."
@@ -53,11 +49,18 @@ tasks:
 
   test:e2e:
     desc: Run the real programs on test hosts (Linux, with user namespaces)
-    cmd: {task: go-test, vars: {ARGS: -tags e2e -count=1 -timeout 15m ./properties/e2e/... ./internal/osport}}
+    cmd: {task: go-test, vars: {ARGS: -tags e2e -count=1 -timeout 15m ./properties/e2e/... ./internal/osport ./sim/timeline}}
 
   test:bench:
     desc: Run the benchmark's own tests
     cmd: {task: go-test, vars: {ARGS: -C bench ./...}}
+
+  test:sim:
+    desc: Run the simulator's long checks, which CI adds to `test`
+    cmds:
+      - {task: go-test, vars: {ARGS: ./properties -timeout 30m -seeds 1000 -large}}
+      - go run ./cmd/rvsim sweep -from 1 -seeds 2000
+      - go run ./properties/mutants -replay
 
   go-test:
     internal: true
@@ -68,15 +71,22 @@ tasks:
 
   tools:
     desc: Install what some suites need, where that takes no password
+    cmds:
+      - {task: install, vars: {FOR: the race detector, TOOLS: gcc, PACKAGES: gcc libc6-dev}}
+      - {task: install, vars: {FOR: the end-to-end tests, TOOLS: git ip nft ethtool, PACKAGES: git iproute2 nftables ethtool}}
+      - {task: install, vars: {FOR: the browser tests, TOOLS: chromium, PACKAGES: chromium}}
+
+  install:
+    internal: true
     platforms: [linux]
     silent: true
     status:
-      - PATH="$PATH:/usr/sbin:/sbin"; for tool in gcc git ip nft ethtool; do command -v $tool || exit 1; done
+      - PATH="$PATH:/usr/sbin:/sbin"; for tool in {{.TOOLS}}; do command -v $tool || exit 1; done
     cmd: |
       sudo=; [ "$(id -u)" = 0 ] || sudo="sudo -n"
       if ! { command -v apt-get >/dev/null && $sudo apt-get update -qq &&
         $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends {{.PACKAGES}}; }; then
-        echo "Some suites will be skipped. To run them: apt-get install {{.PACKAGES}}"
+        echo "SKIP {{.FOR}}: apt-get install {{.PACKAGES}}"
         [ "${CI:-}" != true ]
       fi
 

@@ -92,7 +92,7 @@ func TestFaultsSayWhereAndWhy(t *testing.T) {
 		{"-listen ,", "", "", "names no address"},
 		{"-pacing fair", "RVD_PACING=fast", "", `RVD_PACING "fast"`},
 		{"", "RVD_CONFIG=absent.yaml", "", "absent.yaml"},
-		{"", "", "# a\r\n# b\r\nrelaibility: 5\r\n", `rvd.yaml:3: unknown key "relaibility"; did you mean "reliability"?`},
+		{"", "", "# a\r\n# b\r\nrelability: 5\r\n", `rvd.yaml:3: unknown key "relability"; did you mean "reliability"?`},
 		{"", "", "pacing: fair\nmax-clients: many", `rvd.yaml:2: max-clients "many"`},
 		{"", "", "max-clients: 1\nMAX_CLIENTS: 2", "rvd.yaml:2: max-clients is given twice"},
 		{"", "", "pacing: [fair, none]", "rvd.yaml:1: pacing: want a single value"},
