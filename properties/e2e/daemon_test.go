@@ -84,7 +84,15 @@ func (d *daemon) start() {
 	})
 }
 
-// rv starts the rv tool on a host.
+// counted stops the daemon, whose last words are the counters that have moved,
+// and requires one that the pattern matches.
+func (d *daemon) counted(pattern string) {
+	d.t.Helper()
+	d.Stop()
+	d.Await(`stopped .*(` + pattern + `)=[1-9]`)
+}
+
+// rvTool starts the rv tool on a host.
 func rvTool(t *testing.T, host *testhost.Host, args ...string) *testhost.Process {
 	t.Helper()
 	return host.Start(program(t, "rv"), args...)
@@ -139,7 +147,6 @@ func (d *daemon) tryConnect(network string) (a *app, err error) {
 	a.Transport, err = rv.Dial(d.t.Context(), rv.Config{
 		Daemon:  d.address,
 		Network: network,
-		Wait:    testhost.Patience,
 		OnAdvisory: func(m *rv.Message) {
 			a.mu.Lock()
 			defer a.mu.Unlock()

@@ -16,8 +16,8 @@ import (
 )
 
 // amid runs a fault in the middle of a series between two hosts, which must
-// not notice it.
-func amid(t *testing.T, flags []string, fault func(target *daemon, other *daemon)) {
+// not notice it. The target must count it under a name that counter matches.
+func amid(t *testing.T, flags []string, counter string, fault func(target, other *daemon)) {
 	t.Helper()
 	daemons := multicast.start(t, newLAN(t).Hosts(2), flags...)
 	apps := connectAll(daemons)
@@ -30,6 +30,8 @@ func amid(t *testing.T, flags []string, fault func(target *daemon, other *daemon
 	awaitWhole(t, tallies)
 	converse(t, apps[0], daemons[1].connect())
 	noAdvisories(t, apps...)
+	check(t, apps[0].Close())
+	daemons[0].counted(counter)
 }
 
 func write(t *testing.T, conn net.Conn, data []byte) {
@@ -71,7 +73,7 @@ func TestABadClientHarmsOnlyItselfAndIsLogged(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
-			amid(t, []string{"-handshake-timeout", "2"}, func(d, _ *daemon) {
+			amid(t, []string{"-handshake-timeout", "2"}, "handshakes_failed|frames_malformed|frames_cut", func(d, _ *daemon) {
 				witness := d.raw("CUT")
 				var conn net.Conn
 				if tc.handshake {
@@ -99,7 +101,7 @@ func TestABadClientHarmsOnlyItselfAndIsLogged(t *testing.T) {
 func TestAnOversizedMessageIsSkippedAndTheConnectionKept(t *testing.T) {
 	t.Parallel()
 	const limit = 1 << 20
-	amid(t, []string{"-max-message", "1048576"}, func(d, other *daemon) {
+	amid(t, []string{"-max-message", "1048576"}, "frames_too_large", func(d, _ *daemon) {
 		c := d.raw("SIZE.*")
 		write(t, c, slices.Concat(
 			rawclient.Publish(nil, "SIZE.under", "", noise()[:limit-100]),
@@ -147,22 +149,22 @@ func TestForeignDatagramsHarmNothingAndAreLogged(t *testing.T) {
 	for _, tc := range []struct {
 		name string
 		// spoil makes the nth bad datagram, given a good one.
-		spoil  func(n int, good []byte) []byte
-		logged string
+		spoil           func(n int, good []byte) []byte
+		logged, counter string
 	}{
-		{"noise", func(n int, _ []byte) []byte { return noise()[n:][:n*7] }, "not an rvbus packet"},
+		{"noise", func(n int, _ []byte) []byte { return noise()[n:][:n*7] }, "not an rvbus packet", "packets_foreign"},
 		{"a flipped bit", func(n int, good []byte) []byte {
 			good[(8+n*13)%len(good)] ^= 1
 			return good
-		}, "checksum"},
-		{"cut short", func(n int, good []byte) []byte { return good[:len(good)-1-n%len(good)] }, "checksum|malformed"},
+		}, "checksum", "packets_damaged"},
+		{"cut short", func(n int, good []byte) []byte { return good[:len(good)-1-n%len(good)] }, "checksum|malformed", "packets_damaged"},
 		{"a live Rendezvous on the same port", func(n int, _ []byte) []byte {
 			return append([]byte{0x88, 0xFA, 0x69, 0x23}, noise()[n:][:60]...)
-		}, "-port-offset"},
+		}, "-port-offset", "packets_from_tibco"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
-			amid(t, nil, func(d, other *daemon) {
+			amid(t, nil, tc.counter, func(d, other *daemon) {
 				good := overhear(t, other, 20)
 				for _, to := range []string{group, d.host.Addr.String()} {
 					conn := other.host.Dial("udp", to+":7500")

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 // isolated TMPDIR, and so needs no removing.
 var programs = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(os.TempDir(), "bin")
-	return dir, testhost.Build(dir, checkout, "./cmd/rvd", "./cmd/rv")
+	return dir, testhost.Build(dir, checkout, "./cmd/...")
 })
 
 func program(t *testing.T, name string) string {

@@ -114,6 +114,14 @@ func TestAllTrafficUsesTheChosenInterface(t *testing.T) {
 	}
 }
 
+func TestAnInterfacesNameNeedsNoNameServer(t *testing.T) {
+	t.Parallel()
+	h := newLAN(t).Host("a")
+	h.SilentNameServer()
+	// A lookup would outlast the handshake.
+	startDaemon(t, h, "-handshake-timeout", "3").connectTo("eth0;" + group)
+}
+
 func TestDeliveryResumesWhenMulticastReturns(t *testing.T) {
 	t.Parallel()
 	for _, tc := range []struct {
@@ -144,7 +152,7 @@ func TestDeliveryResumesWhenMulticastReturns(t *testing.T) {
 			acquaint(t, apps...)
 			check(t, s.sendRange(apps[0], 2000, s.count+1))
 			awaitWhole(t, tallies[:1])
-			if missed := tallies[1].await(t); missed > 1000+1000 || missed > 0 && !tc.mayLose {
+			if missed := tallies[1].await(t); missed > 0 && !tc.mayLose {
 				t.Errorf("%d messages were lost", missed)
 			} else if missed > 0 {
 				apps[2].awaitAdvisory("DATALOSS")

@@ -36,8 +36,17 @@ func New(t T, name string) *Host {
 	_ = h.Do(func() error {
 		return os.WriteFile("/proc/sys/net/ipv6/conf/default/disable_ipv6", []byte("1"), 0)
 	})
-	h.IP("link set dev lo up")
+	// No name server can be reached, and a query should say so at once.
+	h.IP("link set dev lo up", "rule add "+noNameServer)
 	return h
+}
+
+const noNameServer = "dport 53 unreachable"
+
+// SilentNameServer makes name queries time out instead of failing at once.
+func (h *Host) SilentNameServer() {
+	h.t.Helper()
+	h.IP("rule delete " + noNameServer)
 }
 
 // Do calls f inside the host: sockets that f opens, and processes that it
