@@ -82,13 +82,28 @@ func (s *Segment) lookedUp(now port.Time, found *port.Lookup) {
 		return
 	}
 	was, is := s.cfg.Network.Interface, s.cfg.Network.locate(found.Interfaces)
+	s.fit(is)
 	if was.Index == is.Index && was.Addr == is.Addr && was.Up == is.Up && !s.link.failing {
 		return
 	}
 	s.Count(interfaceChanges)
-	s.wire.sockets.close()
+	s.wire.close()
 	s.cfg.Network.Interface = is
 	s.connect(now)
+}
+
+// fit makes new packets small enough for an interface whose MTU has shrunk.
+// Those already cut are left for the system to fragment.
+func (s *Segment) fit(iface port.Interface) {
+	size := max(iface.MTU-udpHeaders, packet.MinSize)
+	if iface.Index == 0 || size >= s.wire.size {
+		return
+	}
+	s.Log.Warn("the interface's MTU needs smaller packets", "interface", iface.Name, "mtu", iface.MTU, "packet_size", size)
+	s.wire.size = size
+	for _, stream := range s.senders {
+		stream.store.size = size
+	}
 }
 
 // listPeers keeps a name's old addresses while it does not resolve, so that a

@@ -171,6 +171,10 @@ func describe(interfaces []port.Interface) string {
 func (n Network) locate(interfaces []port.Interface) port.Interface {
 	best := port.Interface{Name: n.Interface.Name}
 	for _, i := range interfaces {
+		// Until it is known which interface will come, packets must fit any.
+		if best.Index == 0 && (best.MTU == 0 || i.MTU < best.MTU) {
+			best.MTU = i.MTU
+		}
 		if n.Primary && i.Primary || !n.Primary && i.Name == n.Interface.Name {
 			if best.Index == 0 || i.Addr == n.Interface.Addr {
 				best = i

@@ -340,7 +340,7 @@ func (s *Segment) tellDemand() {
 func (s *Segment) stop() {
 	s.stopped = true
 	s.timer.Stop()
-	s.wire.sockets.close()
+	s.wire.close()
 	s.parent.Send(&Stopped{ID: s.cfg.ID})
 	s.self.Stop()
 }

@@ -137,7 +137,7 @@ func (s *sender) capacity() int { return max(s.cfg.RepairBuffer/(s.wire.size+sto
 func (s *sender) transmit(now port.Time, end packet.Seq) {
 	burst, n := s.store.burst(s.wire.header(packet.KindData, s.id, s.channel()), stampOf(now), s.sent, end)
 	if s.multicasts() {
-		n -= (len(s.wire.send(now, s.wire.group, burst)) + s.wire.size - 1) / s.wire.size
+		n -= s.wire.send(now, s.wire.group, burst).count()
 	} else {
 		// The copies must not drift apart, so one that does not fit waits in the wire.
 		for _, m := range s.list {

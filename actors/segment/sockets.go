@@ -34,7 +34,7 @@ func (c *Config) packetSize() int {
 // refused with the reason. An interface that is not up yet is no reason.
 func (c *Config) Check(network port.Network, sink port.Sink) error {
 	iface := c.Network.Interface
-	if iface.MTU > 0 && c.packetSize()+udpHeaders > iface.MTU {
+	if iface.Index > 0 && c.packetSize()+udpHeaders > iface.MTU {
 		return fmt.Errorf("a packet size of %d does not fit the MTU of %s, which is %d: the most is %d",
 			c.packetSize(), iface.Name, iface.MTU, iface.MTU-udpHeaders)
 	}

@@ -109,8 +109,8 @@ func (s *store) resize(length int) {
 }
 
 // burst seals the packets from the given one on, as many as lie together and
-// come before end, and returns them and their number. All but the last are full.
-func (s *store) burst(header packet.Header, stamp packet.Stamp, from, end packet.Seq) ([]byte, int) {
+// come before end, and returns them and their number.
+func (s *store) burst(header packet.Header, stamp packet.Stamp, from, end packet.Seq) (parcel, int) {
 	first := s.at(from)
 	for n := 1; ; n++ {
 		seq := from.Plus(n - 1)
@@ -122,8 +122,9 @@ func (s *store) burst(header packet.Header, stamp packet.Stamp, from, end packet
 		if seq+1 == s.tail {
 			s.open = false
 		}
-		if seq+1 == end || n == port.MaxBurstDatagrams || int(p.size) < s.size || s.at(seq+1).block != p.block {
-			return p.block[first.at : p.at+p.size], n
+		if seq+1 == end || n == port.MaxBurstDatagrams || p.size < first.size ||
+			s.at(seq+1).size > first.size || s.at(seq+1).block != p.block {
+			return parcel{data: p.block[first.at : p.at+p.size], size: int(first.size)}, n
 		}
 	}
 }

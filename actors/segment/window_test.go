@@ -58,7 +58,7 @@ func cut(t *rapid.T) (s *store, messages [][]byte, packets []packet.Data) {
 	}
 	for seq := first; seq != s.tail; {
 		burst, n := s.burst(packet.Header{}, 0, seq, s.tail)
-		for datagram := range slices.Chunk(burst, s.size) {
+		for datagram := range slices.Chunk(burst.data, burst.size) {
 			var d packet.Data
 			if _, body, err := packet.Open(datagram); err != nil || d.Parse(body) != nil {
 				t.Fatalf("packet %d does not parse", seq)

@@ -31,10 +31,14 @@ type wire struct {
 	scratch []byte
 }
 
+// parcel is packets for one send: all of one size, but the last may be shorter.
 type parcel struct {
 	to   netip.AddrPort
 	data []byte
+	size int
 }
+
+func (p parcel) count() int { return (len(p.data) + p.size - 1) / p.size }
 
 func stampOf(now port.Time) packet.Stamp { return packet.Stamp(now / port.Time(time.Microsecond)) }
 
@@ -53,17 +57,17 @@ func (w *wire) control(now port.Time, p []byte, to ...netip.AddrPort) {
 	w.scratch = p
 	packet.Seal(p, stampOf(now))
 	for _, addr := range to {
-		w.urgent(now, addr, p)
+		w.urgent(now, addr, parcel{data: p, size: len(p)})
 	}
 }
 
 // urgent sends packets ahead of any new data.
-func (w *wire) urgent(now port.Time, to netip.AddrPort, packets []byte) {
+func (w *wire) urgent(now port.Time, to netip.AddrPort, p parcel) {
 	if len(w.parcels) == 0 {
-		packets = w.send(now, to, packets)
+		p = w.send(now, to, p)
 	}
-	if len(packets) > 0 && len(w.parcels) < maxParcels {
-		w.parcels = append(w.parcels, parcel{to, bytes.Clone(packets)})
+	if len(p.data) > 0 && len(w.parcels) < maxParcels {
+		w.parcels = append(w.parcels, parcel{to, bytes.Clone(p.data), p.size})
 	}
 }
 
@@ -71,22 +75,21 @@ func (w *wire) full() bool { return w.retryAt != port.Never }
 
 // send returns the packets that the socket had no room for. With no socket they
 // are lost, as on a cut cable, and repaired in the same way.
-func (w *wire) send(now port.Time, to netip.AddrPort, packets []byte) (rest []byte) {
-	if w.own == nil {
-		return nil
+func (w *wire) send(now port.Time, to netip.AddrPort, p parcel) (rest parcel) {
+	if rest = (parcel{to: to, size: p.size}); w.own == nil {
+		return rest
 	}
-	n, err := w.own.Send(to, packets, w.size)
+	n, err := w.own.Send(to, p.data, p.size)
 	if err != nil {
 		w.env.Warn(sendErrors, "cannot send", "to", to, "error", err)
-		return nil
+		return rest
 	}
 	w.env.Add(bus.PacketsSent, n)
-	if n*w.size >= len(packets) {
-		return nil
+	if n < p.count() {
+		w.env.Count(socketFull)
+		w.retryAt, rest.data = min(w.retryAt, now.Add(socketRetry)), p.data[n*p.size:]
 	}
-	w.env.Count(socketFull)
-	w.retryAt = min(w.retryAt, now.Add(socketRetry))
-	return packets[n*w.size:]
+	return rest
 }
 
 // retry sends what has waited, as far as it can.
@@ -94,7 +97,7 @@ func (w *wire) retry(now port.Time) {
 	w.retryAt = port.Never
 	for len(w.parcels) > 0 {
 		p := &w.parcels[0]
-		if p.data = w.send(now, p.to, p.data); len(p.data) > 0 {
+		if *p = w.send(now, p.to, *p); len(p.data) > 0 {
 			return
 		}
 		w.parcels = w.parcels[1:]

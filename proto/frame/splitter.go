@@ -13,7 +13,9 @@ type TooLargeError struct {
 	Size int
 }
 
-func (e *TooLargeError) Error() string { return fmt.Sprintf("a frame of %d bytes is too large", e.Size) }
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("a frame of %d bytes is too large", e.Size)
+}
 
 // reuseSize is the largest buffer that a Splitter keeps between frames, and so
 // bounds what an idle connection holds.
