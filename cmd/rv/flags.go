@@ -66,10 +66,10 @@ func printer(c *cli.Command) *show.Printer {
 }
 
 // numberFlag is a whole number, read as decimal even with a leading zero.
-func numberFlag(name string, value, least int, usage string) cli.Flag {
+func numberFlag(name string, value, least, most int, usage string) cli.Flag {
 	return &cli.IntFlag{Name: name, Value: value, Usage: usage, Config: cli.IntegerConfig{Base: 10}, Validator: func(n int) error {
-		if n < least {
-			return fmt.Errorf("it must be at least %d", least)
+		if n < least || n > most {
+			return fmt.Errorf("it must be from %d to %d", least, most)
 		}
 		return nil
 	}}

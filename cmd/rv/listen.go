@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 
 	"github.com/urfave/cli/v3"
 
@@ -17,7 +18,7 @@ func listenCommand() *cli.Command {
 		ArgsUsage: "[FLAG...] SUBJECT...",
 		Description: "In a subject, * stands for one element and a last > for one or more; quote them.\n" +
 			"Advisories go to standard error and do not count, unless SUBJECT starts with _RV.",
-		Flags:  busFlags(printFlags(numberFlag("count", 0, 0, "end after `N` messages"))...),
+		Flags:  busFlags(printFlags(numberFlag("count", 0, 0, math.MaxInt, "end after `N` messages"))...),
 		Action: listen,
 	}
 }

@@ -19,6 +19,8 @@ func commands() []*cli.Command {
 		listenCommand(),
 		requestCommand(),
 		replyCommand(),
+		benchCommand(),
+		demoCommand(),
 	}
 }
 
@@ -27,6 +29,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 
+	cli.HelpFlag = nil // or the library would answer our -help with its own
 	root := program(strings.TrimSuffix(strings.ToLower(filepath.Base(os.Args[0])), ".exe"))
 	err := root.Run(ctx, os.Args)
 	if err == nil || errors.Is(err, context.Canceled) {

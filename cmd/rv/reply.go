@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 
 	"github.com/urfave/cli/v3"
 
@@ -15,7 +16,7 @@ func replyCommand() *cli.Command {
 		Usage:       "answer every request on a subject with a text",
 		ArgsUsage:   "[FLAG...] SUBJECT TEXT",
 		Description: "TEXT goes in the string field DATA. Each request that is answered is printed.",
-		Flags:       busFlags(printFlags(numberFlag("count", 0, 0, "end after `N` answers"))...),
+		Flags:       busFlags(printFlags(numberFlag("count", 0, 0, math.MaxInt, "end after `N` answers"))...),
 		Action:      reply,
 	}
 }

@@ -44,6 +44,7 @@ func sendArguments(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	return withSession(ctx, c, func(s *session.Session) error {
+		defer s.Confirm(ctx)
 		for i, body := range bodies {
 			if c.Name == tibrvsend {
 				fmt.Printf("Publishing: subject=%s \"%s\"\n", show.Printable(c.Args().First()), show.Printable(c.Args().Get(i+1)))

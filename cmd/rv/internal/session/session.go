@@ -29,8 +29,13 @@ type Session struct {
 
 	// unconfirmed says that some messages went down with a connection.
 	unconfirmed bool
-	closed      chan error
-	finish      context.CancelFunc
+	// refusals holds the daemon's complaints, from the first Publish on, and
+	// refused says that there was one.
+	refusals *rv.Queue
+	refused  bool
+
+	closed chan error
+	finish context.CancelFunc
 }
 
 // Open joins the bus, or fails if no daemon is there now. Cancelling ctx asks
@@ -75,35 +80,15 @@ func (s *Session) Finish(err error) error {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
-	if s.unconfirmed {
-		return errUnconfirmed
+	switch {
+	case s.refusals == nil:
+		return nil // it has published nothing, and a reply that was lost is its requester's to notice
+	case s.refused:
+		return errors.New("the daemon refused some messages")
+	case s.unconfirmed:
+		return errors.New("the connection broke before the daemon had confirmed every message, so some may be lost")
 	}
 	return closing
-}
-
-var errUnconfirmed = errors.New("the connection broke before the daemon had confirmed every message, so some may be lost")
-
-// Publish sends a message, and waits for a lost daemon as long as ctx lasts.
-func (s *Session) Publish(ctx context.Context, to string, body any) error {
-	for {
-		err := s.Send(to, body)
-		switch {
-		case errors.Is(err, rv.ErrNoDaemon) && ctx.Err() == nil:
-			s.Notes.Once("still waiting for a daemon")
-		case errors.Is(err, rv.ErrClosed):
-			return errors.New("stopped while waiting to send")
-		default:
-			return err
-		}
-	}
-}
-
-// Confirm waits until the daemon has read what was sent, however slowly it is
-// being paced. If it may not have, the command goes on, and fails in Finish.
-func (s *Session) Confirm(ctx context.Context) {
-	if err := s.Flush(ctx); errors.Is(err, rv.ErrUnconfirmed) {
-		s.unconfirmed = true
-	}
 }
 
 // Ask sends a request, and prints the first reply.

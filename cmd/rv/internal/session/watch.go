@@ -64,7 +64,7 @@ func (s *Session) Watch(ctx context.Context, config Watch) error {
 	if !w.done() && s.Status().Connected {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
 		defer cancel()
-		s.Confirm(last)
+		_ = s.Flush(last) // only to let in what the daemon had already written
 	}
 	return w.drain()
 }

@@ -1,7 +1,6 @@
 package show
 
 import (
-	"bytes"
 	"io"
 	"time"
 
@@ -51,7 +50,7 @@ func (p *Printer) Add(m *rv.Message) error {
 	}
 	line, err := rvmsg.AppendJSON(append(line, `,"fields":`...), m.View(), enc)
 	if err == nil {
-		p.batch = append(line, "}\n"...)
+		p.batch = append(tame(line, len(p.batch), appendJSONEscape), "}\n"...)
 	}
 	return err
 }
@@ -90,13 +89,5 @@ func appendText(dst []byte, m *rv.Message, style Style) []byte {
 		dst = append(append(dst, ", reply="...), busText(reply, style.Encoding)...)
 	}
 	dst = append(dst, ", message="...)
-	start := len(dst)
-	dst = rvmsg.AppendText(dst, m.View(), style.Encoding, rvmsg.TextOptions{Opaque: style.Opaque})
-
-	// The text form keeps a CR, with which a sender could overwrite the line.
-	if fields := dst[start:]; bytes.IndexByte(fields, '\r') >= 0 {
-		escaped := bytes.ReplaceAll(fields, []byte("\r"), []byte(`\x0d`))
-		dst = append(dst[:start], escaped...)
-	}
-	return dst
+	return tame(rvmsg.AppendText(dst, m.View(), style.Encoding, rvmsg.TextOptions{Opaque: style.Opaque}), len(dst), appendHex)
 }
