@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/rvbus/rvbus/sim/history" //nolint:staticcheck // The stories below are made of little else.
+	. "github.com/rvbus/rvbus/sim/history"
 )
 
 const (

@@ -28,9 +28,10 @@ type exposure struct {
 	blocked [][]history.Span
 	// troubled marks the hosts that any fault touched.
 	troubled []bool
-	// streams has each daemon's, and total is the size of all messages.
+	// streams has each daemon's.
 	streams [][]*history.Stream
-	total   int
+	// total is the size of all messages, and largest that of the largest.
+	total, largest int
 	// conns counts each daemon's connections.
 	conns []int
 }
@@ -58,7 +59,7 @@ func newExposure(h *history.History) *exposure {
 		x.conns[h.Conns[i].Daemon]++
 	}
 	for i := range h.Messages {
-		x.total += h.Messages[i].Size + envelope
+		x.total, x.largest = x.total+h.Messages[i].Size+envelope, max(x.largest, h.Messages[i].Size)
 	}
 	return x
 }
@@ -99,7 +100,7 @@ func (x *exposure) mayLose(p path, sent history.Span) bool {
 		return false
 	}
 	sender := &x.Daemons[p.from]
-	if x.diedWithIt(p, sent) {
+	if x.diedWithIt(p, sent) || x.largest > x.Daemons[p.to].Limits.MaxMessage {
 		return true
 	}
 	// Either end's stream begins when it joins the service, and the two have

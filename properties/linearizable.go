@@ -27,8 +27,7 @@ func linearizable(h *history.History, f *findings) {
 		if porcupine.CheckOperations(model, calls) {
 			continue
 		}
-		at := min(slices.MaxFunc(calls, func(a, b porcupine.Operation) int { return int(a.Call - b.Call) }).Call, int64(h.End))
-		v := f.add("no order explains the deliveries", time.Duration(at), c.Host,
+		v := f.add("no order explains the deliveries", time.Duration(calls[len(calls)-1].Call), c.Host,
 			"what %s got from its own daemon fits no order of the listens, cancels and publishes", c.Client)
 		if v != nil {
 			v.Page = func() (string, error) {

@@ -1,7 +1,6 @@
 package properties
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -53,43 +52,42 @@ func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findi
 	for _, gap := range missing {
 		m := &x.Messages[gap.Message]
 		from := x.sourceOf(m)
-		possible := moved && m.Owner != "" || x.mayLose(x.pathOf(m, c), history.Span{From: m.Made, To: min(m.Done, x.End)})
+		// An inbox message may have gone to where its owner was before.
+		astray := moved && m.Owner != ""
+		possible := astray || x.mayLose(x.pathOf(m, c), history.Span{From: m.Made, To: min(m.Done, x.End)})
 		// An advisory may have been on its way when the connection ended.
-		cutShort := c.To < x.Settled && (gap.Seen+recovery >= c.To || x.mayLag(c) || len(x.blocked[x.Daemons[c.Daemon].Host]) > 0)
+		cutShort := c.To < x.Settled && (gap.Seen >= c.To-recovery || x.mayLag(c) || len(x.blocked[x.Daemons[c.Daemon].Host]) > 0)
 		var rule, why string
 		switch {
 		case m.Probe:
 			rule, why = "lost after the calm", "long after the last fault"
-		case possible && (x.uncounted(c, m, gap, moved) || !moved && !x.heard(m, c) || m.Owner == "" && !x.heard(m, c)):
+		case possible && x.uncounted(c, m, gap, astray):
+		case possible && !astray && !x.heard(m, c):
 		case possible && spend(m, from), spend(m, source{name: history.SlowConsumer}):
 		case cutShort && (possible || x.mayDrop(c)):
-		case possible:
-			rule, why = "unreported", "and no advisory covers it"
-		case spend(m, from) || x.uncounted(c, m, gap, moved):
+		case !possible && (spend(m, from) || x.uncounted(c, m, gap, astray)):
 			rule, why = "needless", "although the faults fit the reliability window and the buffers"
 		default:
 			rule, why = "unreported", "and no advisory covers it"
 		}
-		if rule != "" {
-			f.add(rule, cmp.Or(seenOrZero(gap), m.Made), c.Host, "%s never got %s, %s", c.Client, describe(x.History, gap.Message), why)
+		if rule == "" {
+			continue
 		}
+		at := gap.Seen
+		if at == history.Never {
+			at = m.Made
+		}
+		f.add(rule, at, c.Host, "%s never got %s, %s", c.Client, describe(x.History, gap.Message), why)
 	}
-}
-
-func seenOrZero(gap history.Gap) time.Duration {
-	if gap.Seen == history.Never {
-		return 0
-	}
-	return gap.Seen
 }
 
 // uncounted says whether a DATALOSS without a count covers a message: one that
 // came after the message was sent or, if nothing of its lane ever followed, one
 // that reported the start of the silence in which it was sent.
-func (x *exposure) uncounted(c *history.Conn, m *history.Message, gap history.Gap, moved bool) bool {
+func (x *exposure) uncounted(c *history.Conn, m *history.Message, gap history.Gap, astray bool) bool {
 	from := x.sourceOf(m)
 	return slices.ContainsFunc(c.Advisories, func(a history.Advisory) bool {
-		if a.Name != from.name || a.Messages >= 0 || a.Host != from.host && (!moved || m.Owner == "") {
+		if a.Name != from.name || a.Messages >= 0 || a.Host != from.host && !astray {
 			return false
 		}
 		return a.At >= m.Made || gap.Seen == history.Never && x.Daemons[x.Conns[m.Conn].Daemon].To != history.Never

@@ -73,7 +73,12 @@ func (x *exposure) checkLaggards(daemon int, f *findings) {
 			continue
 		}
 		host := slices.IndexFunc(x.Hosts, func(h history.Host) bool { return h.Addr.String() == line.Attrs["host"] })
-		if host >= 0 && !x.troubled[host] && !x.troubled[d.Host] {
+		// A daemon that waits even for a laggard client takes nothing itself.
+		waits := func(c history.Conn) bool {
+			home := &x.Daemons[c.Daemon]
+			return home.Host == host && home.Limits.Pacing == "slowest" && x.mayLag(&c)
+		}
+		if host >= 0 && !x.troubled[host] && !x.troubled[d.Host] && !slices.ContainsFunc(x.Conns, waits) {
 			f.add("false laggard", line.At, d.Host, "%s was called a laggard, and nothing slowed it", x.Hosts[host].Name)
 		}
 	}
@@ -84,7 +89,8 @@ func (x *exposure) checkLaggards(daemon int, f *findings) {
 // long as it is the only receiver, so such runs are not judged.
 func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 	d := &x.Daemons[c.Daemon]
-	if len(c.Stalls) == 0 || x.mayLag(c) || len(x.blocked[d.Host]) > 0 || d.Limits.Pacing == "slowest" || x.shortOfMemory(c.Daemon) {
+	if len(c.Stalls) == 0 || x.mayLag(c) || len(x.blocked[d.Host]) > 0 || x.shortOfMemory(c.Daemon) ||
+		slices.ContainsFunc(x.Daemons, func(d history.Daemon) bool { return d.Limits.Pacing == "slowest" }) {
 		return
 	}
 	for _, stall := range c.Stalls {
@@ -98,8 +104,7 @@ func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 				allowed += laggardAfter
 			}
 		}
-		slowest := slices.ContainsFunc(x.Daemons, func(d history.Daemon) bool { return d.Limits.Pacing == "slowest" })
-		if waited := stall.To - stall.From; waited > allowed && !slowest {
+		if waited := stall.To - stall.From; waited > allowed {
 			f.add("sender held back", stall.To, c.Host, "%s was not read for %v, where %v is the most that the faults explain",
 				c.Client, waited.Round(time.Millisecond), allowed)
 		}

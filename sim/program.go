@@ -29,6 +29,9 @@ type program struct {
 	onStart []func(*link.Link)
 	// watchers see every event of the link.
 	watchers []func(*link.Event)
+	// waits each say what an activity has yet to see, or nothing. The run does
+	// not count as settled before that.
+	waits []func() string
 	// onCalm has what to send once the run has calmed, to show that delivery works.
 	onCalm []func()
 	// forgets, if set, chooses deliveries to lose without a word.
@@ -105,6 +108,11 @@ func (c *client) unfinished() string {
 		return "waits for its daemon to read"
 	case len(c.tasks) > 0:
 		return "has more to send"
+	}
+	for _, wait := range c.waits {
+		if why := wait(); why != "" {
+			return why
+		}
 	}
 	return ""
 }

@@ -17,7 +17,6 @@ type Settings struct {
 	MaxConsumerBuffer Bytes
 	MaxConsumerAge    time.Duration
 	MaxMemory         Bytes
-	MaxClients        int
 	PacketSize        Bytes
 	UDPBuffer         Bytes
 	RepairBuffer      Bytes
@@ -41,7 +40,6 @@ func (s Settings) config(site Settings) (daemon.Config, error) {
 		cfg.MaxBacklog = cmp.Or(int(s.MaxConsumerBuffer), cfg.MaxBacklog)
 		cfg.MaxBacklogAge = cmp.Or(s.MaxConsumerAge, cfg.MaxBacklogAge)
 		cfg.MaxMemory = cmp.Or(int(s.MaxMemory), cfg.MaxMemory)
-		cfg.MaxClients = cmp.Or(s.MaxClients, cfg.MaxClients)
 		cfg.PacketSize = cmp.Or(int(s.PacketSize), cfg.PacketSize)
 		cfg.UDPBuffer = cmp.Or(int(s.UDPBuffer), cfg.UDPBuffer)
 		cfg.RepairBuffer = cmp.Or(int(s.RepairBuffer), cfg.RepairBuffer)

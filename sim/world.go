@@ -64,14 +64,15 @@ func newWorld(s *Scenario, seed uint64, o Options, system *loop.System) *world {
 }
 
 func (w *world) start() {
-	for _, n := range w.nodes {
-		n.start()
-	}
 	for _, c := range w.clients {
 		c.plan()
 	}
 	for _, f := range w.scenario.Faults {
 		f.inject(w)
+	}
+	// Last, so that an activity may add to their settings.
+	for _, n := range w.nodes {
+		n.start()
 	}
 }
 
