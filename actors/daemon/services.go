@@ -59,11 +59,15 @@ func (r *root) lookUp(c *caller) {
 	if c.hello.Floating = c.hello.Floating && c.defaulted; c.defaulted && r.peerSocket == nil {
 		c.network, _ = param.ParseNetwork(r.cfg.DefaultNetwork) // checked at the start
 	}
-	r.Network.Lookup(&port.Lookup{Tag: c, Hosts: segment.Names(c.network), Service: c.service.Name}, r.self)
+	r.Network.Lookup(&port.Lookup{Tag: c, Service: c.service.Name}, r.self)
 }
 
 func (r *root) lookedUp(c *caller, found *port.Lookup) {
 	if c.stage == gone || r.stopping != nil {
+		return
+	}
+	if names := segment.Names(c.network, found.Interfaces); len(found.Hosts) == 0 && len(names) > 0 {
+		r.Network.Lookup(&port.Lookup{Tag: c, Hosts: names, Service: c.service.Name}, r.self)
 		return
 	}
 	s, refusal := r.serviceFor(c, found)

@@ -18,8 +18,8 @@ const (
 type asking struct {
 	askAt     port.Time
 	roundTrip time.Duration
-	// unanswered counts the repeated requests since the last repair came.
-	unanswered int
+	// repairedAt is when the last repair came.
+	repairedAt port.Time
 	// progress says that a repair has come since the gaps were last looked at.
 	progress bool
 	ranges   []packet.Range
@@ -28,13 +28,13 @@ type asking struct {
 // answered learns from a repair.
 func (r *receiver) answered(now port.Time, g gap) {
 	if g.round == 1 {
-		r.roundTrip += (min(now.Sub(g.askedAt), maxRetry) - r.roundTrip) / 8
+		r.roundTrip += (min(now.Sub(g.askedAt), maxRetry) - r.roundTrip) / 4
 	}
-	r.unanswered, r.progress = 0, true
+	r.repairedAt, r.progress = now, true
 }
 
 func (r *receiver) retry() time.Duration {
-	return min((2*r.roundTrip+minRetry)<<min(max(r.unanswered-2, 0), 8), maxRetry)
+	return min(2*r.roundTrip+minRetry, maxRetry)
 }
 
 // backOff is the wait before a request, in which another's may make it needless.
@@ -56,7 +56,7 @@ func (r *receiver) ask(now port.Time) {
 		return
 	}
 	w.unplanned, r.progress, r.askAt, r.ranges = false, false, port.Never, r.ranges[:0]
-	room, repeated := r.inFlight(), false
+	room := r.inFlight()
 	for i := 0; i < len(w.gaps) && room > 0; i++ {
 		if w.gaps[i].end.Since(w.gaps[i].from) > room {
 			if room < r.inFlight()/4 {
@@ -70,14 +70,15 @@ func (r *receiver) ask(now port.Time) {
 			g.dueAt = now.Add(r.backOff())
 		}
 		if g.dueAt <= now {
-			repeated = repeated || g.round > 0
+			// A repair that is merely slow must not be asked for again and again. Only
+			// the first gap counts, so that many gaps back off no faster than one.
+			if i == 0 && g.round > 0 && r.repairedAt < g.askedAt {
+				r.roundTrip = min(r.roundTrip*3/2+minRetry/10, maxRetry)
+			}
 			r.asked(now, g)
 			r.ranges = append(r.ranges, packet.Range{From: g.from, Count: uint16(g.end.Since(g.from)), Round: g.round})
 		}
 		r.askAt = min(r.askAt, g.dueAt)
-	}
-	if repeated {
-		r.unanswered++
 	}
 	for rest := r.ranges; len(rest) > 0; {
 		n := min(len(rest), packet.RangesIn(r.wire.size))

@@ -60,7 +60,7 @@ func (f *flow) observe(now port.Time, got, missed int) bool {
 		f.window, f.badEpochs = max(f.window*3/4, minWindow), 0
 		return true
 	default:
-		f.window, f.badEpochs, f.lossyUntil = min(f.window*5/4+minWindow, maxWindow), 0, 0
+		f.window, f.badEpochs, f.lossyUntil = min(f.window*6/5, maxWindow), 0, 0
 		return false
 	}
 }

@@ -121,7 +121,7 @@ func (s *sender) report(now port.Time, from *peer, r *packet.Report) {
 		return // overtaken by a later report
 	}
 	if r.Lossy && !m.lossy {
-		s.Warn(lossyHosts, "a host is losing over a fifth of its packets, so its repairs are limited", "host", m.addr.Addr())
+		s.Warn(lossyHosts, "a host is losing over a fifth of its packets", "host", m.addr.Addr())
 	}
 	s.demandStale = s.demandStale || m.wanted != r.Wanted || m.held != r.Held
 	m.next, m.limit = r.Next, packet.Later(m.limit, r.Next.Plus(int(r.Window)))

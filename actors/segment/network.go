@@ -69,9 +69,13 @@ func (n Network) String() string {
 	}
 }
 
-// Names lists what must be looked up before Resolve.
-func Names(spec param.Network) []string {
+// Names lists what must be looked up before Resolve. A device's name is left
+// out: asking a name server that is not there would take seconds.
+func Names(spec param.Network, interfaces []port.Interface) []string {
 	var names []string
+	if primary(spec) || slices.ContainsFunc(interfaces, named(spec.Interface)) {
+		spec.Interface = ""
+	}
 	for _, text := range append([]string{spec.Interface, spec.Send}, spec.Receive...) {
 		if _, numeric := parseSubnet(text); text != "" && !numeric && !slices.Contains(names, text) {
 			names = append(names, text)
@@ -83,7 +87,7 @@ func Names(spec param.Network) []string {
 // Resolve turns a network string into a Network, from the answers to a lookup
 // of its Names. With patient set, an interface that does not exist is waited for.
 func Resolve(spec param.Network, found *port.Lookup, patient bool) (Network, *frame.Refusal) {
-	n := Network{Mode: Broadcast, Primary: spec.Interface == "" || strings.EqualFold(spec.Interface, "auto")}
+	n := Network{Mode: Broadcast, Primary: primary(spec)}
 	if n.Primary {
 		n.Interface = n.locate(found.Interfaces)
 	} else if iface, ok := pickInterface(spec.Interface, found); ok {
@@ -115,15 +119,23 @@ func Resolve(spec param.Network, found *port.Lookup, patient bool) (Network, *fr
 	return n, nil
 }
 
+func primary(spec param.Network) bool {
+	return spec.Interface == "" || strings.EqualFold(spec.Interface, "auto")
+}
+
+func named(name string) func(port.Interface) bool {
+	return func(i port.Interface) bool {
+		return i.Name == name || i.Loopback && (name == "lo" || strings.EqualFold(name, "loopback"))
+	}
+}
+
 // pickInterface tries a device name, then an interface's own address, then a
 // subnet that it is on.
 func pickInterface(text string, found *port.Lookup) (port.Interface, bool) {
 	addrs := addresses(text, found)
 	subnet, _ := parseSubnet(text)
 	for _, matches := range []func(port.Interface) bool{
-		func(i port.Interface) bool {
-			return i.Name == text || i.Loopback && (text == "lo" || strings.EqualFold(text, "loopback"))
-		},
+		named(text),
 		func(i port.Interface) bool { return slices.Contains(addrs, i.Addr.Addr()) },
 		func(i port.Interface) bool {
 			return slices.Contains(addrs, i.Addr.Masked().Addr()) || subnet.Contains(i.Addr.Addr()) ||

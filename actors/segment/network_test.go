@@ -41,7 +41,7 @@ func TestResolve(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		found := &port.Lookup{Hosts: Names(spec), Interfaces: interfaces}
+		found := &port.Lookup{Hosts: Names(spec, interfaces), Interfaces: interfaces}
 		for _, name := range found.Hosts {
 			found.Addrs = append(found.Addrs, names[name])
 		}

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/rvbus/rvbus/actors/bus"
@@ -57,7 +58,8 @@ func (s *sender) repair(now port.Time, from *peer, request *packet.Request) {
 	if m != nil && m.pace.Laggard() {
 		budget -= s.repairBurst() / 2 // the other half is for those who keep up
 	}
-	if m != nil && m.lossy {
+	rationed := m != nil && m.lossy && s.someoneWell()
+	if rationed {
 		m.allowance.fill(now, float64(lossyShare*float64(s.sent.Since(m.earnedTo))), lossyRate, lossyBurst)
 		m.earnedTo, budget = s.sent, min(budget, m.allowance.tokens)
 	}
@@ -80,13 +82,18 @@ func (s *sender) repair(now port.Time, from *peer, request *packet.Request) {
 		}
 	}
 	s.repairs.tokens -= float64(spent)
-	if m != nil && m.lossy {
+	if rationed {
 		m.allowance.tokens -= float64(spent)
 	}
 	if late {
 		s.Count(requestsTooLate)
 		s.tell(now, from, s.heartbeat())
 	}
+}
+
+// someoneWell says whether rationing a lossy member would protect another.
+func (s *sender) someoneWell() bool {
+	return slices.ContainsFunc(s.list, func(m *member) bool { return !m.lossy && m.wanted != 0 })
 }
 
 // resendToAll repairs the packets that no earlier request of this round has had.
