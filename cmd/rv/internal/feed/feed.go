@@ -73,6 +73,9 @@ func (f *feeder) send(ctx context.Context, number int, line []byte) (err error) 
 	if len(line) == 0 {
 		f.session.Notes.Once("line %d is empty; each empty line is sent as an empty text", number)
 	}
+	if bytes.IndexByte(line, '\r') >= 0 {
+		f.session.Notes.Once("line %d holds a CR, which is sent as part of it; only LF and CRLF end a line", number)
+	}
 	if f.text, err = f.Charset.AppendData(f.text[:0], line); err != nil {
 		return err
 	}

@@ -11,9 +11,13 @@ import (
 	"github.com/rvbus/rvbus/proto/rvmsg"
 )
 
-// grace is how long a command may go on after a signal. Closing the transport
-// then frees one that is stuck behind a slow listener or a lost daemon.
-const grace = 5 * time.Second
+const (
+	// grace is how long a command may go on after a signal. Closing the transport
+	// then frees one that is stuck behind a slow listener or a lost daemon.
+	grace = 5 * time.Second
+	// lastCall bounds the wait, at the end, for messages already on their way.
+	lastCall = time.Second
+)
 
 // Config says where to join. The first three are the flags of the same names.
 type Config struct {
@@ -75,6 +79,10 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 // Finish leaves the bus, and returns the outcome of the command whose work
 // ended with err. A signal is no failure.
 func (s *Session) Finish(err error) error {
+	if s.refusals != nil {
+		for range s.catchUp(s.refusals) {
+		}
+	}
 	s.finish()
 	closing := <-s.closed
 	if err != nil && !errors.Is(err, context.Canceled) {
@@ -89,6 +97,23 @@ func (s *Session) Finish(err error) error {
 		return errors.New("the connection broke before the daemon had confirmed every message, so some may be lost")
 	}
 	return closing
+}
+
+// catchUp dispatches a queue, yielding after each message, until what the daemon
+// holds for this session has come in. Flush cannot tell, since its answer
+// overtakes the backlog; a message to one's own inbox does not.
+func (s *Session) catchUp(queue *rv.Queue) func(yield func() bool) {
+	return func(yield func() bool) {
+		inbox, back := s.Inbox(), false
+		_, err := queue.Listen(s.Transport, inbox, func(*rv.Message) { back = true })
+		if err != nil || !s.Status().Connected || s.Send(inbox, nil) != nil {
+			return // nothing more can come
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), lastCall)
+		defer cancel()
+		for !back && queue.Dispatch(ctx) == nil && yield() {
+		}
+	}
 }
 
 // Ask sends a request, and prints the first reply.

@@ -5,14 +5,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rvbus/rvbus/client/rv"
 	"github.com/rvbus/rvbus/cmd/rv/internal/show"
 )
-
-// lastCall bounds the wait, after a signal, for messages already on their way.
-const lastCall = time.Second
 
 // Watch describes a command that prints messages as they arrive.
 type Watch struct {
@@ -61,10 +57,13 @@ func (s *Session) Watch(ctx context.Context, config Watch) error {
 			return err
 		}
 	}
-	if !w.done() && s.Status().Connected {
-		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCall)
-		defer cancel()
-		_ = s.Flush(last) // only to let in what the daemon had already written
+	if w.done() {
+		return nil
+	}
+	for range s.catchUp(queue) {
+		if err := w.drain(); err != nil || w.done() {
+			return err
+		}
 	}
 	return w.drain()
 }
