@@ -18,6 +18,9 @@ const (
 type asking struct {
 	askAt     port.Time
 	roundTrip time.Duration
+	// patience is added to the wait while requests go unanswered, until a first
+	// request has measured the round trip again (Karn's rule).
+	patience time.Duration
 	// repairedAt is when the last repair came.
 	repairedAt port.Time
 	// progress says that a repair has come since the gaps were last looked at.
@@ -29,12 +32,13 @@ type asking struct {
 func (r *receiver) answered(now port.Time, g gap) {
 	if g.round == 1 {
 		r.roundTrip += (min(now.Sub(g.askedAt), maxRetry) - r.roundTrip) / 4
+		r.patience = 0
 	}
 	r.repairedAt, r.progress = now, true
 }
 
 func (r *receiver) retry() time.Duration {
-	return min(2*r.roundTrip+minRetry, maxRetry)
+	return min(2*r.roundTrip+minRetry+r.patience, maxRetry)
 }
 
 // backOff is the wait before a request, in which another's may make it needless.
@@ -73,7 +77,7 @@ func (r *receiver) ask(now port.Time) {
 			// A repair that is merely slow must not be asked for again and again. Only
 			// the first gap counts, so that many gaps back off no faster than one.
 			if i == 0 && g.round > 0 && r.repairedAt < g.askedAt {
-				r.roundTrip = min(r.roundTrip*3/2+minRetry/10, maxRetry)
+				r.patience = min(r.patience+r.retry()/4, maxRetry)
 			}
 			r.asked(now, g)
 			r.ranges = append(r.ranges, packet.Range{From: g.from, Count: uint16(g.end.Since(g.from)), Round: g.round})
