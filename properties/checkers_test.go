@@ -118,6 +118,8 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a count that is too low", []twist{miss(far, 0, 1), longCut, told}, "No silent loss: unreported"},
 		{"a count that is too high", []twist{miss(far, 1), longCut, advise(far, LostBroadcast, 80*s, 500)}, "No silent loss: false count"},
 		{"an advisory from before the message", []twist{miss(far, 1), longCut, advise(far, LostBroadcast, 10*s, -1)}, "No silent loss: unreported"},
+		{"unless the stream was never heard again", []twist{miss(far, 1, 2), longCut, advise(far, LostBroadcast, 10*s+500*ms, -1),
+			func(h *History) { h.Streams[0].Heard[1] = 10*s + ms }}, ""},
 		{"a reported gap in a cut that fits the window", []twist{miss(far, 1), shortCut, advise(far, LostBroadcast, 20*s, -1)}, "No silent loss: needless"},
 		{"but not the buffer", []twist{miss(far, 1), shortCut, tinyRepair, told}, ""},
 		{"unless the sender waits for all", []twist{miss(far, 1), shortCut, tinyRepair, pacing("slowest"), advise(far, LostBroadcast, 20*s, -1),

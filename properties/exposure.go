@@ -160,16 +160,16 @@ func (x *exposure) shortOfMemory(daemon int) bool {
 	return x.total*(x.conns[daemon]+1)+d.Strangers*unreadAnswers > d.Limits.MaxMemory/2
 }
 
-// heard says whether the listener's daemon, since the listener came, heard the
-// stream that a message went out on.
-func (x *exposure) heard(m *history.Message, to *history.Conn) bool {
+// lastHeard returns when the listener's daemon last heard the stream that a
+// message went out on, or Never if it has not since the listener came.
+func (x *exposure) lastHeard(m *history.Message, to *history.Conn) time.Duration {
 	for _, s := range x.streams[x.Conns[m.Conn].Daemon] {
 		if at, ok := s.Heard[to.Daemon]; ok && at >= to.From && s.Service == to.Service && s.Inbox == (m.Owner != "") &&
 			s.To >= m.Made && (s.From <= m.Made || s.Inbox) {
-			return true
+			return at
 		}
 	}
-	return false
+	return history.Never
 }
 
 // mayLag says whether anything slowed a client, or its way to its daemon.

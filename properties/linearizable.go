@@ -2,6 +2,7 @@ package properties
 
 import (
 	"fmt"
+	"html"
 	"slices"
 	"strings"
 	"time"
@@ -98,7 +99,7 @@ func interestModel(h *history.History, listener int) (porcupine.Model, []porcupi
 			var patterns []string
 			for _, in := range h.Conns[listener].Interests {
 				if state.(progress).holds(&in) {
-					patterns = append(patterns, in.Pattern)
+					patterns = append(patterns, html.EscapeString(in.Pattern)) // the page takes this as HTML
 				}
 			}
 			return "listening to [" + strings.Join(patterns, " ") + "]"

@@ -61,11 +61,11 @@ func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findi
 		switch {
 		case m.Probe:
 			rule, why = "lost after the calm", "long after the last fault"
-		case possible && x.uncounted(c, m, gap, astray):
-		case possible && !astray && !x.heard(m, c):
+		case possible && x.uncounted(c, m, astray):
+		case possible && !astray && x.lastHeard(m, c) == history.Never:
 		case possible && spend(m, from), spend(m, source{name: history.SlowConsumer}):
 		case cutShort && (possible || x.mayDrop(c)):
-		case !possible && (spend(m, from) || x.uncounted(c, m, gap, astray)):
+		case !possible && (spend(m, from) || x.uncounted(c, m, astray)):
 			rule, why = "needless", "although the faults fit the reliability window and the buffers"
 		default:
 			rule, why = "unreported", "and no advisory covers it"
@@ -82,15 +82,15 @@ func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findi
 }
 
 // uncounted says whether a DATALOSS without a count covers a message: one that
-// came after the message was sent or, if nothing of its lane ever followed, one
-// that reported the start of the silence in which it was sent.
-func (x *exposure) uncounted(c *history.Conn, m *history.Message, gap history.Gap, astray bool) bool {
+// came after the message was sent, or one that reported a silence which its
+// stream never broke.
+func (x *exposure) uncounted(c *history.Conn, m *history.Message, astray bool) bool {
 	from := x.sourceOf(m)
 	return slices.ContainsFunc(c.Advisories, func(a history.Advisory) bool {
 		if a.Name != from.name || a.Messages >= 0 || a.Host != from.host && !astray {
 			return false
 		}
-		return a.At >= m.Made || gap.Seen == history.Never && x.Daemons[x.Conns[m.Conn].Daemon].To != history.Never
+		return a.At >= m.Made || a.At >= x.lastHeard(m, c)
 	})
 }
 

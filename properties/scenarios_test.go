@@ -136,8 +136,14 @@ func TestLateJoinersStartAtThePresent(t *testing.T) {
 		o.want(book == wantsBook && (first-c.From).Abs() < 100*ms, "%s came at %v, began at %v, and got the large message: %v", name, c.From, first, book)
 	}
 	// One that joins within a burst may ask for what was then in flight.
-	early := func(p history.Packet) bool { return p.Kind == "repair" && p.At < 62*s }
-	o.want(!slices.ContainsFunc(o.History.Packets, early) && o.Report.Traffic["repair"].Packets <= 512, "history was sent again")
+	inFlight := 0
+	for _, p := range o.History.Packets {
+		o.want(p.Kind != "repair" || p.At > 62*s, "the first to join asked for history")
+		if p.Kind == "data" && p.At > 62010*ms && p.At <= 62020*ms {
+			inFlight++
+		}
+	}
+	o.want(o.Report.Traffic["repair"].Packets <= inFlight, "the second asked for more than the %d packets of the last 10 ms", inFlight)
 }
 
 func TestDeliveryResumesAfterAnyPause(t *testing.T) {
@@ -219,6 +225,13 @@ func TestABurstFitsTheDefaultSocketBuffer(t *testing.T) {
 func TestProgramsWorkWithoutMulticast(t *testing.T) {
 	// Three servers hear each of the news and the requests, and answer the requests.
 	play(t, "no-multicast").wantNoLoss(3 * 3 * 101)
+}
+
+func TestRepliesFollowAClientOrAreReported(t *testing.T) {
+	o := play(t, "moving-client")
+	c := o.client("asker")
+	o.want(len(c.missing) > 0 && c.told(history.LostInbox), "it missed %d, and was told %v", len(c.missing), c.Advisories)
+	o.want(len(c.Deliveries) > 20, "only %d replies followed it", len(c.Deliveries))
 }
 
 func TestTwoDaemonsShareAHost(t *testing.T) {

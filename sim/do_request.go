@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/rvbus/rvbus/sim/history"
 )
@@ -13,7 +14,7 @@ func init() {
 			asker, server := g.client(), g.client()
 			subject := oneOf[Subject](g, "ASK.X", "ASK.Y")
 			asker.Do = append(asker.Do, &Request{Subject: subject, Flow: g.flow(60)})
-			server.Do = append(server.Do, &Reply{Subject: subject, Size: sometimes(g, 50, 3000, Bytes(g.volume/32))})
+			server.Do = append(server.Do, &Reply{Subject: subject, Size: sometimes(g, 50, 3000, Bytes(g.volume/32)), After: sometimes(g, 50, g.Duration/4)})
 		}
 	})
 }
@@ -28,10 +29,11 @@ func (r *Request) begin(c *client) {
 	r.run(c, func(size int, probe bool) { c.publish(string(r.Subject), c.link.Inbox(), size, probe) })
 }
 
-// Reply listens, and answers each request.
+// Reply listens, and answers each request After a time.
 type Reply struct {
-	Subject Subject `sim:"required"`
-	Size    Bytes   `sim:"halve,max=256MiB"`
+	Subject Subject       `sim:"required"`
+	Size    Bytes         `sim:"halve,max=256MiB"`
+	After   time.Duration `sim:"halve,max=1h"`
 }
 
 func (r *Reply) begin(c *client) {
@@ -42,7 +44,8 @@ func (r *Reply) begin(c *client) {
 				size = defaultSize
 			}
 			if inbox != "" {
-				c.once(func() { c.publish(inbox, "", int(size), request.Probe) })
+				due := c.w.Now() + r.After
+				c.repeat(1, func(int) time.Duration { return due }, func(int) { c.publish(inbox, "", int(size), request.Probe) })
 			}
 		})
 	})

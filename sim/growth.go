@@ -39,7 +39,9 @@ func Growth(daemons []int, seed uint64, o Options) ([]GrowthRow, error) {
 			return nil, err
 		}
 		s.Network.Loss = 0
-		s.Faults = []Fault{&Drop{Host: HostNames{s.Hosts[0].Name}, Packets: "data", Count: 50, Every: 20, When: When{At: 2 * time.Second}}}
+		// A short feed will do, and a large group is slow to simulate.
+		s.Clients[0].Do[0].(*Publish).Count = 250
+		s.Faults = []Fault{&Drop{Host: HostNames{s.Hosts[0].Name}, Packets: "data", Count: 50, Every: 5, When: When{At: 2 * time.Second}}}
 		_, shared, err := runFeed(s, seed, o)
 		if err != nil {
 			return nil, err
