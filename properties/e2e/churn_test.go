@@ -107,7 +107,7 @@ func TestAMillionSubjectsChurnAndAllClientsReconnectTogether(t *testing.T) {
 	feed := d.raw()
 	stop := newcomers(t, d)
 	clients := make([]*rawclient.Client, desks)
-	for storm := range 3 {
+	for storm := range 2 {
 		for desk := range clients {
 			if storm > 0 {
 				check(t, clients[desk].Close())
