@@ -21,9 +21,11 @@ type asking struct {
 	// patience is added to the wait while requests go unanswered, until a first
 	// request has measured the round trip again (Karn's rule).
 	patience time.Duration
+	// onRequest is how many packets are being asked for.
+	onRequest int
 	// repairedAt is when the last repair came.
 	repairedAt port.Time
-	// progress says that a repair has come since the gaps were last looked at.
+	// progress says that there may be room to ask for more.
 	progress bool
 	ranges   []packet.Range
 }
@@ -39,6 +41,17 @@ func (r *receiver) answered(now port.Time, g gap) {
 
 func (r *receiver) retry() time.Duration {
 	return min(2*r.roundTrip+minRetry+r.patience, maxRetry)
+}
+
+// backOffRetries lengthens the wait after a request that has timed out. Silence
+// is most likely loss, which waiting does not cure. Other repairs coming in mean
+// that this one may be in a queue behind them, where asking again would feed it.
+func (r *receiver) backOffRetries(g *gap) {
+	more := r.retry() / 4
+	if r.repairedAt > g.askedAt {
+		more = r.retry()
+	}
+	r.patience = min(r.patience+more, maxRetry)
 }
 
 // backOff is the wait before a request, in which another's may make it needless.
@@ -62,6 +75,9 @@ func (r *receiver) ask(now port.Time) {
 	w.unplanned, r.progress, r.askAt, r.ranges = false, false, port.Never, r.ranges[:0]
 	room := r.inFlight()
 	for i := 0; i < len(w.gaps) && room > 0; i++ {
+		if r.shut && !r.unpaced() && !w.gaps[i].from.Before(r.limit) {
+			break // catching up is paced as new data is
+		}
 		if w.gaps[i].end.Since(w.gaps[i].from) > room {
 			if room < r.inFlight()/4 {
 				break // wait for room, or a long gap would crumble into tiny requests
@@ -74,16 +90,16 @@ func (r *receiver) ask(now port.Time) {
 			g.dueAt = now.Add(r.backOff())
 		}
 		if g.dueAt <= now {
-			// A repair that is merely slow must not be asked for again and again. Only
-			// the first gap counts, so that many gaps back off no faster than one.
-			if i == 0 && g.round > 0 && r.repairedAt < g.askedAt {
-				r.patience = min(r.patience+r.retry()/4, maxRetry)
+			// Only the first gap counts, so that many back off no faster than one.
+			if i == 0 && g.round > 0 {
+				r.backOffRetries(g)
 			}
 			r.asked(now, g)
 			r.ranges = append(r.ranges, packet.Range{From: g.from, Count: uint16(g.end.Since(g.from)), Round: g.round})
 		}
 		r.askAt = min(r.askAt, g.dueAt)
 	}
+	r.onRequest = r.inFlight() - room
 	for rest := r.ranges; len(rest) > 0; {
 		n := min(len(rest), packet.RangesIn(r.wire.size))
 		r.request(now, rest[:n])

@@ -182,7 +182,7 @@ func (s *sender) pollBlockers(now port.Time) {
 		}
 	}
 	if !s.starting(now) {
-		s.pollDelay = min(2*s.pollDelay, bus.Tick)
+		s.pollDelay = min(s.pollDelay*5/4, bus.Tick)
 	}
 	s.pollAt = now.Add(s.pollDelay)
 }

@@ -170,7 +170,7 @@ func (r *receiver) read(d *packet.Data) {
 		r.batch.First = len(r.batch.Bytes) + int(d.First)
 	}
 	r.batch.Bytes = append(r.batch.Bytes, d.Payload...)
-	r.batch.Unpaced = r.batch.Unpaced || !d.Packet.Before(r.limit)
+	r.batch.Unpaced = r.unpaced()
 }
 
 func (r *receiver) skip(packets, messages int) {

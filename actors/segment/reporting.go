@@ -16,7 +16,9 @@ type reporting struct {
 	reportAt        port.Time
 	polled          bool
 	shut, excused   bool
-	crowdMark       port.Time
+	// shutAt is how far the sender may have got by the time it learns of that.
+	shutAt    packet.Seq
+	crowdMark port.Time
 
 	// wanted has the lanes that reached a client in the last second of traffic,
 	// and in the one before.
@@ -43,16 +45,23 @@ func (r *receiver) offer() packet.Seq {
 	if r.shut {
 		return r.limit
 	}
-	return packet.Later(r.limit, packet.Earlier(r.window.head.Plus(r.inFlight()), r.window.next.Plus(reach)))
+	room := max(r.inFlight()-r.onRequest, r.inFlight()/4) // repairs share the path
+	return packet.Later(r.limit, packet.Earlier(r.window.head.Plus(room), r.window.next.Plus(reach)))
 }
 
 // hold takes the hub's word on whether its clients can take more.
 func (r *receiver) hold(h *bus.Hold) {
 	if h.Shut && !r.shut {
 		r.Count(windowsShut)
+		r.shutAt = packet.Later(r.limit, r.window.head)
 	}
+	r.progress = r.progress || !h.Shut
 	r.shut, r.excused, r.polled = h.Shut, h.Excused, r.polled || !h.Shut
 }
+
+// unpaced says that the sender is going on although the window is shut. One that
+// has only just met this daemon may be a window further than it was told.
+func (r *receiver) unpaced() bool { return r.shut && r.window.head.Since(r.shutAt) > r.inFlight() }
 
 // delivered takes the hub's word on whether a batch had listeners.
 func (r *receiver) delivered(now port.Time, b *bus.Inbound) {

@@ -153,7 +153,7 @@ func (h *Hub) tooLarge(src *source, size int) {
 		return
 	}
 	h.Warn(oversizeFrames, "skipped a message that is too large", append(src.client.name(), "size", size, "limit", h.cfg.MaxMessage)...)
-	h.alert(src.client, h.lossNotice("MSG_TOO_LARGE", loss))
+	h.notify(src.client, h.lossNotice("MSG_TOO_LARGE", loss))
 }
 
 // refuse tells a client that its publish went nowhere. Another daemon is told
@@ -168,7 +168,7 @@ func (h *Hub) refuse(c *client, sub subject.Subject, reason string) {
 	n.String("sub", sub.String())
 	n.String("tport", c.hello.Session)
 	n.String("descr", c.description)
-	h.alert(c, n.Append(nil))
+	h.notify(c, n.Append(nil))
 }
 
 // reportDropped puts SLOWCONSUMER ahead of a client's backlog.
