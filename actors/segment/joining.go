@@ -31,6 +31,8 @@ type joining struct {
 	// welcomed only where the sender does not answer.
 	started, welcomed bool
 	startedAt         packet.Seq
+	// metAt is the stream's head when its sender first heard of this daemon.
+	metAt packet.Seq
 }
 
 // join asks for a welcome, if that is due.
@@ -69,7 +71,7 @@ func (r *receiver) awaitWelcome(now port.Time, h *packet.Heartbeat) {
 	missed := false
 	switch {
 	case h.Welcome:
-		r.welcomed, r.joinAt = true, port.Never
+		r.welcomed, r.joinAt, r.metAt = true, port.Never, h.Head
 		if r.joinDelay <= 2*firstJoinRetry { // only one report can have drawn it
 			r.roundTrip = now.Sub(r.joinedBy)
 		}

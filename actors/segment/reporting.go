@@ -16,9 +16,7 @@ type reporting struct {
 	reportAt        port.Time
 	polled          bool
 	shut, excused   bool
-	// shutAt is how far the sender may have got by the time it learns of that.
-	shutAt    packet.Seq
-	crowdMark port.Time
+	crowdMark       port.Time
 
 	// wanted has the lanes that reached a client in the last second of traffic,
 	// and in the one before.
@@ -53,15 +51,16 @@ func (r *receiver) offer() packet.Seq {
 func (r *receiver) hold(h *bus.Hold) {
 	if h.Shut && !r.shut {
 		r.Count(windowsShut)
-		r.shutAt = packet.Later(r.limit, r.window.head)
 	}
 	r.progress = r.progress || !h.Shut
 	r.shut, r.excused, r.polled = h.Shut, h.Excused, r.polled || !h.Shut
 }
 
-// unpaced says that the sender is going on although the window is shut. One that
-// has only just met this daemon may be a window further than it was told.
-func (r *receiver) unpaced() bool { return r.shut && r.window.head.Since(r.shutAt) > r.inFlight() }
+// unpaced says that the sender is going on although the window is shut. What it
+// sent before it knew of this daemon does not count.
+func (r *receiver) unpaced() bool {
+	return r.shut && r.welcomed && packet.Later(r.limit, r.metAt).Before(r.window.head)
+}
 
 // delivered takes the hub's word on whether a batch had listeners.
 func (r *receiver) delivered(now port.Time, b *bus.Inbound) {
