@@ -149,6 +149,7 @@ func TestEachRuleCanFail(t *testing.T) {
 		// Each message alone could fall either side of this slow listen.
 		{"a listen takes effect once", []twist{miss(near, 0), slowListen}, ""},
 		{"and not twice", []twist{miss(near, 1), slowListen}, "Linearizable: no order explains the deliveries"},
+		{"nor is it undone and done again", []twist{miss(near, 0, 2), slowListen}, "Linearizable: no order explains the deliveries"},
 	} {
 		h := story()
 		for _, twist := range tc.twists {

@@ -120,22 +120,28 @@ func localCalls(h *history.History, listener int) []call {
 	for _, d := range c.Deliveries {
 		delivered[d.Message] = true
 	}
-	// Publishes that are alike, and lie alike among the listener's calls, say
-	// nothing that the first of them does not.
+	// Of one sender's publishes on a subject, one that fared as the last did, and
+	// lies as it does among the listener's calls, says nothing new.
+	type series struct {
+		conn    int
+		subject string
+	}
 	type likeness struct {
-		conn, after, before int
-		subject             string
-		delivered           bool
+		after, before int
+		delivered     bool
 	}
 	var made, done []time.Duration
+	var orders []int
 	for _, in := range c.Interests {
 		made, done = append(made, in.Listen.Made, in.Cancel.Made), append(done, in.Listen.Done, in.Cancel.Done)
+		orders = append(orders, in.Listen.Order, in.Cancel.Order)
 	}
 	slices.Sort(made)
 	slices.Sort(done)
+	slices.Sort(orders)
 
 	var calls []call
-	interests, kept, used := c.Matcher(), map[likeness]bool{}, map[*history.Interest]bool{}
+	interests, kept, used := c.Matcher(), map[series]likeness{}, map[*history.Interest]bool{}
 	for i := range h.Messages {
 		m := &h.Messages[i]
 		if h.Conns[m.Conn].Daemon != c.Daemon || m.Owner != "" || m.Done == history.Never || !h.Reaches(m, c) {
@@ -143,11 +149,14 @@ func localCalls(h *history.History, listener int) []call {
 		}
 		after, _ := slices.BinarySearch(done, m.Made)
 		before, _ := slices.BinarySearch(made, m.Done+1)
-		like, matching := likeness{m.Conn, after, before, m.Subject, delivered[i]}, interests(m.Subject)
-		if len(matching) == 0 || kept[like] {
+		if m.Conn == listener { // its own place is known exactly
+			after, _ = slices.BinarySearch(orders, m.Order)
+		}
+		like, matching := likeness{after, before, delivered[i]}, interests(m.Subject)
+		if last, ok := kept[series{m.Conn, m.Subject}]; len(matching) == 0 || ok && last == like {
 			continue
 		}
-		kept[like] = true
+		kept[series{m.Conn, m.Subject}] = like
 		calls = append(calls, call{Call: m.Call, verb: "publish", subject: m.Subject, conn: m.Conn, interests: matching, delivered: delivered[i]})
 		for _, in := range matching {
 			if used[in] {

@@ -33,7 +33,8 @@ func playWith(t *testing.T, name string, options sim.Options) outcome {
 }
 
 func (o outcome) want(ok bool, format string, args ...any) {
-	if o.Helper(); !ok {
+	if !ok {
+		o.Helper()
 		o.Fatalf(format+"\n%v", append(args, o.Report)...)
 	}
 }
@@ -93,14 +94,22 @@ func TestOneLossyDesktopStartsNoRepairStorm(t *testing.T) {
 		}
 	}
 	o.want(sent["repair"] > 0 && sent["repair"] <= sent["data"]/10+4*250+256, "in 4 s the packets were %v", sent)
-	for _, digit := range "123456789" {
-		l := o.client("screen-" + string(digit))
-		o.want(len(l.missing) == 0 && len(l.Advisories) == 0 && l.slowest() < 5*ms, "%s missed %d, and waited up to %v", l.Client, len(l.missing), l.slowest())
-	}
 	victim := o.client("victim")
 	o.want(len(victim.missing) > 0 && victim.told(history.LostBroadcast), "the lossy host missed %d and was told %v", len(victim.missing), victim.Advisories)
 	named := o.logged("feed", "laggard")
 	o.want(len(named) == 1 && named[0].Attrs["host"] == o.History.Hosts[victim.Host].Addr.String(), "the sender named %v", named)
+	for _, digit := range "123456789" {
+		l := o.client("screen-" + string(digit))
+		o.want(len(l.missing) == 0 && len(l.Advisories) == 0, "%s missed %d", l.Client, len(l.missing))
+		for _, d := range l.Deliveries {
+			// Fair pace has the sender wait for it, for the second that it takes to name it.
+			sent, most := o.History.Messages[d.Message].Made, 2*ms
+			if sent > named[0].At-1100*ms && sent < named[0].At {
+				most = 20 * ms
+			}
+			o.want(d.At-sent < most, "%s waited %v for a message of %v", l.Client, d.At-sent, sent)
+		}
+	}
 }
 
 func TestAPacketThatAllMissIsRepairedOnce(t *testing.T) {
@@ -109,6 +118,12 @@ func TestAPacketThatAllMissIsRepairedOnce(t *testing.T) {
 	feed := slices.MaxFunc(o.History.Streams, func(a, b history.Stream) int { return a.MissedByAll - b.MissedByAll })
 	o.want(feed.MissedByAll == 50 && feed.RepairsForAll <= 55, "%d lost packets cost %d repairs", feed.MissedByAll, feed.RepairsForAll)
 	o.want(o.client("books").slowest() < 200*time.Microsecond, "the other service waited %v", o.client("books").slowest())
+}
+
+func TestLossNeverStallsAFastStream(t *testing.T) {
+	o := play(t, "fast-lossy-stream")
+	o.wantNoLoss(3 * 3001)
+	o.want(o.Report.Latency.Max < 100*ms, "the stream stalled")
 }
 
 func TestALoneLostMessageArrivesWithNoFurtherSend(t *testing.T) {

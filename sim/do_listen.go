@@ -56,4 +56,11 @@ func drawListen(g *generator) {
 			c.Do = append(c.Do, l)
 		}
 	}
+	// Steps that fall due together reach the daemon in one read, where only
+	// their order says which messages the client should get back.
+	if c := g.client(); g.chance(20) {
+		at := c.At + 100*time.Millisecond
+		publish := Publish{Subject: "ECHO", Flow: Flow{At: at, Count: 8, Rate: 1000}}
+		c.Do = append(c.Do, new(publish), &Listen{Subject: "ECHO", At: at, For: time.Millisecond, Times: 4}, new(publish))
+	}
 }
