@@ -102,9 +102,9 @@ func TestOneLossyDesktopStartsNoRepairStorm(t *testing.T) {
 		l := o.client("screen-" + string(digit))
 		o.want(len(l.missing) == 0 && len(l.Advisories) == 0, "%s missed %d", l.Client, len(l.missing))
 		for _, d := range l.Deliveries {
-			// Fair pace has the sender wait for it, for the second that it takes to name it.
-			sent, most := o.History.Messages[d.Message].Made, 2*ms
-			if sent > named[0].At-1100*ms && sent < named[0].At {
+			// Fair pace has the sender wait for it, briefly, until it is named.
+			sent, most := o.History.Messages[d.Message].Made, ms
+			if sent < named[0].At {
 				most = 20 * ms
 			}
 			o.want(d.At-sent < most, "%s waited %v for a message of %v", l.Client, d.At-sent, sent)
