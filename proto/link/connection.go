@@ -77,6 +77,14 @@ func (l *Link) SetReading(now Time, reading bool) {
 
 // Deadline returns when Tick is next due.
 func (l *Link) Deadline() Time {
+	due := l.patienceEnds()
+	for _, t := range l.timed {
+		due = min(due, t.Deadline())
+	}
+	return due
+}
+
+func (l *Link) patienceEnds() Time {
 	if l.paused && l.state == up {
 		return Never
 	}
@@ -85,7 +93,12 @@ func (l *Link) Deadline() Time {
 
 // Tick does what is due. It may be called early.
 func (l *Link) Tick(now Time) {
-	if now < l.Deadline() {
+	for _, t := range l.timed {
+		if now >= t.Deadline() {
+			t.Tick(now)
+		}
+	}
+	if now < l.patienceEnds() {
 		return
 	}
 	if l.state == resting {

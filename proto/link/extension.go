@@ -20,9 +20,20 @@ type Extension interface {
 	Answer(now Time, call subject.Subject, data rvmsg.View)
 }
 
+// Timed is an Extension with a deadline of its own, which the link's includes.
+type Timed interface {
+	Deadline() Time
+	Tick(now Time)
+}
+
 // Attach adds an extension for the rest of the link's life. If the link is up
 // already, Connected first comes with the next connection.
-func (l *Link) Attach(e Extension) { l.extensions = append(l.extensions, e) }
+func (l *Link) Attach(e Extension) {
+	l.extensions = append(l.extensions, e)
+	if t, ok := e.(Timed); ok {
+		l.timed = append(l.timed, t)
+	}
+}
 
 // Offers returns the version of one of the daemon's capabilities, or 0.
 func (l *Link) Offers(capability string) uint32 { return l.welcome.Version(capability) }

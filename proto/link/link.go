@@ -69,6 +69,7 @@ type Link struct {
 	interests   interests
 	barrier     barrier
 	extensions  []Extension
+	timed       []Timed
 
 	// The search for a daemon.
 	daemon   int
