@@ -11,6 +11,9 @@ type Budget struct {
 // NewBudget returns a budget of so many bytes.
 func NewBudget(limit int) *Budget { return &Budget{limit: limit} }
 
+// Limit is the size of the budget.
+func (b *Budget) Limit() int { return b.limit }
+
 // Used is how much the buffers held when their actors last settled.
 func (b *Budget) Used() int { return int(b.used.Load()) }
 

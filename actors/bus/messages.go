@@ -91,6 +91,9 @@ type Demand struct {
 // Watching tells the segment whether a local client watches LISTEN advisories.
 type Watching bool
 
+// NetworkDown tells the hub whether the segment is without a usable interface.
+type NetworkDown bool
+
 // Loss tells the hub to raise DATALOSS.
 type Loss struct {
 	// Host is the other end.

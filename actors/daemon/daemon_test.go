@@ -165,3 +165,65 @@ func TestForwardingAllocatesNothingForEachMessage(t *testing.T) {
 		t.Errorf("%d messages were forwarded", out)
 	}
 }
+
+func listenToMany(c *script, count int) {
+	var listens []byte
+	for i := range count {
+		listens = frame.AppendInterest(listens, frame.Listen, subject.MustParse(fmt.Sprint(strings.Repeat("ELEMENT.", 200), i)))
+	}
+	c.say(listens)
+}
+
+func TestSubscriptionsPastTheirLimitAreRefusedByName(t *testing.T) {
+	s := newSite(t, func(c *daemon.Config) { c.MaxMemory = 1 << 20 })
+	c := s.client("A1")
+	listenToMany(c, 9500)
+	refused := c.subjects()
+	if len(refused) == 0 || len(refused) > 2000 || refused[0] != "_RV.ERROR.SYSTEM.CLIENT.NOMEMORY" || c.closed {
+		t.Errorf("17 MB of listens drew %d advisories; closed %v", len(refused), c.closed)
+	}
+}
+
+func TestLargeAnswersToQueriesArePaced(t *testing.T) {
+	s := newSite(t, nil)
+	listenToMany(s.client("A1"), 600)
+	b := rvmsg.NewBuilder(nil)
+	b.String("op", "get")
+	b.String("what", "subscriptions")
+	b.String("session", "7F000001.A1")
+	asker := s.client("B2")
+	asker.say(bytes.Repeat(frame.Append(nil, frame.Data, subject.MustParse("_INBOX.7F000001.DAEMON"), "_INBOX.7F000001.B2.1", b.Bytes()), 5))
+	atOnce := len(asker.frames())
+	if s.wait(time.Second); atOnce != 1 || len(asker.frames()) != 4 {
+		t.Errorf("%d answers of a megabyte came at once", atOnce)
+	}
+}
+
+func TestAClientIsWarnedThatItsInterfaceIsMissing(t *testing.T) {
+	s := newSite(t, func(c *daemon.Config) { c.DefaultNetwork = "eth9;239.1.1.1" })
+	if got := s.connect(frame.Hello{Session: "7F000001.A1"}).subjects(); !slices.Contains(got, "_RV.WARN.SYSTEM.NETWORK.DOWN") {
+		t.Errorf("it was told %q", got)
+	}
+}
+
+func TestABurstToManyInboxesAndAFloodToADeadOneLoseNothingElse(t *testing.T) {
+	near := newSite(t, func(c *daemon.Config) { c.DefaultNetwork, c.RepairBuffer = ";239.1.1.1", 1<<20 })
+	far := near.neighbour()
+	var burst []byte
+	var owners []*script
+	for i := range 4200 {
+		owners, burst = append(owners, far.client(fmt.Sprint("C", i))), append(burst, publish(fmt.Sprint("_INBOX.7F000001.C", i, ".1"), 1)...)
+	}
+	sender := near.client("A1")
+	for range 3 {
+		sender.say(publish("_INBOX.7F000001.DEAD.1", 1<<20))
+		near.wait(3 * time.Second)
+	}
+	sender.say(burst)
+	near.wait(time.Second)
+	for i, owner := range owners {
+		if got := owner.subjects(); len(got) != 1 || !strings.HasPrefix(got[0], "_INBOX.") {
+			t.Fatalf("client %d got %q", i, got)
+		}
+	}
+}

@@ -24,17 +24,27 @@ type site struct {
 	*daemon.Daemon
 	t     *testing.T
 	world *netsim.World
+	lan   *netsim.LAN
+	cfg   daemon.Config
 	log   bytes.Buffer
 }
 
 func newSite(t *testing.T, change func(*daemon.Config)) *site {
 	t.Helper()
-	s := &site{t: t, world: netsim.New(1)}
-	cfg := daemon.Defaults()
-	if change != nil {
-		change(&cfg)
+	s := &site{t: t, world: netsim.New(1), cfg: daemon.Defaults()}
+	if s.lan = s.world.AddLAN("lan"); change != nil {
+		change(&s.cfg)
 	}
-	host := s.world.AddMachine("a", s.world.AddLAN("lan")).Start("rvd").Host()
+	return s.start("a")
+}
+
+// neighbour starts another daemon, with the same settings.
+func (s *site) neighbour() *site {
+	return (&site{t: s.t, world: s.world, lan: s.lan, cfg: s.cfg}).start("b")
+}
+
+func (s *site) start(name string) *site {
+	t, cfg, host := s.t, s.cfg, s.world.AddMachine(name, s.lan).Start("rvd").Host()
 	var err error
 	if s.Daemon, err = daemon.Start(actors(), host, slog.New(slog.NewTextHandler(&s.log, nil)), cfg); err != nil {
 		t.Fatal(err)

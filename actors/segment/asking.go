@@ -14,10 +14,14 @@ const (
 	maxRetry = 250 * time.Millisecond
 )
 
+// lossyRest is the least time between a lossy receiver's requests. Most of them
+// may be refused, so it must not send one for each gap.
+const lossyRest = 10 * time.Millisecond
+
 // asking is a receiver's state for requesting repairs.
 type asking struct {
-	askAt     port.Time
-	roundTrip time.Duration
+	askAt, restUntil port.Time
+	roundTrip        time.Duration
 	// patience is added to the wait while requests go unanswered, until a first
 	// request has measured the round trip again (Karn's rule).
 	patience time.Duration
@@ -72,6 +76,10 @@ func (r *receiver) ask(now port.Time) {
 	if !w.unplanned && !r.progress && now < r.askAt {
 		return
 	}
+	if now < r.restUntil {
+		r.askAt = r.restUntil
+		return
+	}
 	w.unplanned, r.progress, r.askAt, r.ranges = false, false, port.Never, r.ranges[:0]
 	room := r.inFlight()
 	for i := 0; i < len(w.gaps) && room > 0; i++ {
@@ -100,6 +108,9 @@ func (r *receiver) ask(now port.Time) {
 		r.askAt = min(r.askAt, g.dueAt)
 	}
 	r.onRequest = r.inFlight() - room
+	if len(r.ranges) > 0 && r.flow.lossy(now) {
+		r.restUntil = now.Add(lossyRest)
+	}
 	for rest := r.ranges; len(rest) > 0; {
 		n := min(len(rest), packet.RangesIn(r.wire.size))
 		r.request(now, rest[:n])

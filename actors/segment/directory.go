@@ -20,8 +20,8 @@ const (
 	directTries = 2
 	// locatePatience is how long publishers wait for an inbox that nobody claims.
 	locatePatience = time.Second
-	// maxSearches bounds the transports being looked for; past it, the oldest
-	// search is given up.
+	// maxSearches bounds the transports being looked for. Past it publishers wait,
+	// and searches that have outlasted their patience are given up.
 	maxSearches = 4096
 )
 
@@ -80,21 +80,44 @@ func (d *directory) send(now port.Time, run bus.Run, lane uint8) outlet {
 		return s
 	}
 	d.search(now, l)
-	if d.pending > d.cfg.RepairBuffer {
-		l.dropped = true
-		d.Count(inboxesNotFound)
-		return l
-	}
 	l.waiting, l.lane = append(l.waiting, run.Frames...), lane
 	d.pending += len(run.Frames)
 	d.memory.Add(len(run.Frames))
+	d.trim(now)
 	return l
 }
+
+// trim makes room at the cost of the inboxes that are most likely gone: those
+// that nobody has claimed in time, and of them those with the most waiting.
+func (d *directory) trim(now port.Time) {
+	for len(d.searches) > maxSearches && d.searches[0].overdue(now) {
+		d.giveUp(d.searches[0])
+	}
+	for d.pending > d.cfg.RepairBuffer || d.memory.Excess() > 0 {
+		var largest *location
+		for _, l := range d.searches {
+			if !l.overdue(now) {
+				break
+			}
+			if largest == nil || len(l.waiting) > len(largest.waiting) {
+				largest = l
+			}
+		}
+		if largest == nil || len(largest.waiting) == 0 {
+			return
+		}
+		d.drop(largest)
+	}
+}
+
+func (l *location) overdue(now port.Time) bool { return now.Sub(l.since) >= locatePatience }
 
 func (l *location) searching() bool { return l.locateAt != port.Never }
 
 func (l *location) congested(now port.Time) bool {
-	return len(l.waiting) > min(maxQueue, l.dir.cfg.RepairBuffer/2) && now.Sub(l.since) < locatePatience
+	d := l.dir
+	full := len(l.waiting) > maxQueue || d.pending > d.cfg.RepairBuffer || len(d.searches) > maxSearches
+	return full && l.searching() && !l.overdue(now)
 }
 
 func (d *directory) search(now port.Time, l *location) {
@@ -102,31 +125,37 @@ func (d *directory) search(now port.Time, l *location) {
 	if l.searching() {
 		return
 	}
-	if len(d.searches) == maxSearches {
-		d.giveUp(d.searches[0])
-	}
 	l.since, l.locateAt, l.tries, d.searches = now, now, 0, append(d.searches, l)
 	l.expire(now)
 	d.agenda.book(l)
 }
 
-// endSearch returns the frames that waited.
-func (d *directory) endSearch(l *location) []byte {
-	waiting := l.waiting
+func (d *directory) endSearch(l *location) {
 	if l.searching() {
+		l.locateAt = port.Never
 		d.searches = slices.DeleteFunc(d.searches, func(other *location) bool { return other == l })
 	}
+}
+
+func (d *directory) takeWaiting(l *location) []byte {
+	waiting := l.waiting
+	l.waiting = nil
 	d.pending -= len(waiting)
 	d.memory.Add(-len(waiting))
-	l.waiting, l.locateAt = nil, port.Never
 	return waiting
 }
 
-func (d *directory) giveUp(l *location) {
-	if len(d.endSearch(l)) > 0 {
+// drop discards what waits for a transport. It is told, if it is ever found.
+func (d *directory) drop(l *location) {
+	if size := len(d.takeWaiting(l)); size > 0 {
 		l.dropped = true
-		d.Count(inboxesNotFound)
+		d.Warn(inboxesNotFound, "dropped messages for an inbox that no daemon has claimed", "transport", l.transport, "bytes", size)
 	}
+}
+
+func (d *directory) giveUp(l *location) {
+	d.endSearch(l)
+	d.drop(l)
 }
 
 func (l *location) deadline() port.Time { return l.locateAt }
@@ -179,7 +208,8 @@ func (d *directory) found(now port.Time, transport string, epoch uint32, at *pee
 		return
 	}
 	l.at, l.epoch = at, epoch
-	waiting := d.endSearch(l)
+	d.endSearch(l)
+	waiting := d.takeWaiting(l)
 	if l.astray(at.id) {
 		d.streamTo(now, at).append(bus.TransportRecord(bus.Astray, transport, epoch), 0)
 	}
@@ -224,6 +254,7 @@ func (d *directory) arrived(transport string, epoch uint32) {
 
 // sweep forgets the transports whose messages have all arrived or expired.
 func (d *directory) sweep(now port.Time) {
+	d.trim(now)
 	d.order = slices.DeleteFunc(d.order, func(l *location) bool {
 		stale := !l.searching() && now.Sub(l.usedAt) > 2*d.cfg.Reliability
 		if stale {

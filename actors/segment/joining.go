@@ -25,6 +25,9 @@ type joining struct {
 	joinDelay        time.Duration
 	// introduce is this daemon's own stream, of which the sender has yet to hear.
 	introduce *sender
+	// due is where the stream was when it was first heard, once placed is set.
+	due    packet.Seq
+	placed bool
 	// early is the packets that came before the receiver had started.
 	early []*heldPacket
 	// started says that the window is in use, from startedAt on. It comes before
@@ -48,7 +51,14 @@ func (r *receiver) join(now port.Time) {
 	r.joinDelay = min(2*r.joinDelay, lastJoinRetry)
 }
 
+func (r *receiver) place(at packet.Seq) {
+	if !r.placed {
+		r.due, r.placed = at, true
+	}
+}
+
 func (r *receiver) keepEarly(now port.Time, d *packet.Data) {
+	r.place(d.Packet)
 	if r.joinedBy == 0 {
 		r.joinAt = now
 	}
@@ -68,6 +78,7 @@ func (r *receiver) earliest() packet.Place {
 }
 
 func (r *receiver) awaitWelcome(now port.Time, h *packet.Heartbeat) {
+	r.place(h.Head)
 	missed := false
 	switch {
 	case h.Welcome:
@@ -80,7 +91,8 @@ func (r *receiver) awaitWelcome(now port.Time, h *packet.Heartbeat) {
 			start = r.earliest()
 		}
 		r.start(now, start)
-		missed, r.polled = h.Missed || h.Start.Packet.Before(r.startedAt), r.startedAt != h.Start.Packet
+		missed = h.Missed || h.Start.Packet.Before(r.startedAt) || h.Clipped && r.due.Before(r.startedAt)
+		r.polled = r.startedAt != h.Start.Packet
 	case len(r.early) > 0 && r.early[0].Packet.Before(h.Oldest.Packet):
 		// Nothing earlier can be had now, so waiting would gain nothing.
 		r.start(now, r.earliest())

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rvbus/rvbus/actors/bus"
 	"github.com/rvbus/rvbus/actors/port"
 	"github.com/rvbus/rvbus/proto/packet"
 )
@@ -53,6 +54,9 @@ func (s *Segment) connect(now port.Time) {
 		s.public.hurry(now)
 	}
 	s.link.failing = err != nil
+	if !s.leaving {
+		s.hub.Send(bus.NetworkDown(s.wire.own == nil))
+	}
 }
 
 // refresh looks again, at once if something is missing.

@@ -141,6 +141,26 @@ func (h *Hub) reportLoss(loss *bus.Loss) {
 	}
 }
 
+// networkDown warns clients that what they send stays on this host for now.
+func (h *Hub) networkDown(down bool) {
+	was := h.down
+	if h.down = down; !down || was {
+		return
+	}
+	for _, c := range h.clients {
+		if c != nil && c.ready && !c.trusted {
+			h.warnDown(c)
+		}
+	}
+}
+
+func (h *Hub) warnDown(c *client) {
+	n := frame.NewNotice(frame.Warn, frame.System, "NETWORK.DOWN")
+	n.String("ADV_DESC", "the network's interface is missing, down or without an address, so other hosts cannot be reached")
+	n.String("network", h.network.Network)
+	h.notify(c, n.Append(nil))
+}
+
 // tooLarge reports a message past the limit, which has been skipped.
 func (h *Hub) tooLarge(src *source, size int) {
 	loss := &bus.Loss{

@@ -76,6 +76,7 @@ var (
 	oversizeFrames  = bus.NewCounter("clients.frames_too_large")
 	cutFrames       = bus.NewCounter("clients.frames_cut")
 	illegalFrames   = bus.NewCounter("clients.publishes_refused")
+	listensRefused  = bus.NewCounter("clients.listens_refused")
 	publisherWaits  = bus.NewCounter("clients.publisher_waits")
 	memoryWaits     = bus.NewCounter("clients.memory_waits")
 	laggardClients  = bus.NewCounter("clients.laggards")

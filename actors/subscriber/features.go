@@ -1,7 +1,9 @@
 package subscriber
 
 import (
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/rvbus/rvbus/actors/bus"
 	"github.com/rvbus/rvbus/actors/loop"
@@ -27,6 +29,8 @@ type features struct {
 	// calls is the batch being gathered for callee.
 	calls  *bus.Calls
 	callee *loop.Ref
+	// called counts the calls in the batch that is being read.
+	called int
 }
 
 // serveFeature handles a message from a feature, and says whether it was one.
@@ -94,6 +98,7 @@ func (h *Hub) callFeature(c *client, sub subject.Subject, call []byte) bool {
 		h.callee, h.calls = callee, &bus.Calls{Client: c.number, Transport: c.hello.Session, Remote: c.conn.Remote()}
 	}
 	h.calls.Frames = append(h.calls.Frames, call...)
+	h.called++
 	return true
 }
 
@@ -111,6 +116,32 @@ func (h *Hub) depart(c *client) {
 		delete(h.callers, c.number)
 		h.tellFeatures(bus.Departed{Client: c.number})
 	}
+}
+
+// seeOffCallers closes the features' clients, if there are any, and has a Stop
+// come again shortly. Meanwhile the features tell the other daemons, who then
+// need not wait for heartbeats to stay away.
+func (h *Hub) seeOffCallers(stop *Stop) bool {
+	const farewell = 50 * time.Millisecond
+	if len(h.callers) == 0 {
+		return false
+	}
+	for _, number := range slices.Sorted(maps.Keys(h.callers)) {
+		c := h.callers[number]
+		c.full = false
+		h.flush(c)
+		h.close(c)
+		delete(h.callers, number)
+	}
+	h.Clock.NewAlarm(h.self, stop).Set(h.now.Add(farewell))
+	return true
+}
+
+// onlyCalled says whether a batch was no more than a few short calls. Those may
+// be heartbeats, and so are read however short memory is.
+func (h *Hub) onlyCalled(c *client, frames, bytes int) bool {
+	const short = 4 << 10
+	return h.callers[c.number] != nil && frames == h.called && bytes+c.splitter.Held() < short
 }
 
 // tell adds a feature's frames to a client's backlog, for good.

@@ -24,6 +24,7 @@ type Hub struct {
 
 	network Attach
 	hostID  string
+	down    bool
 	// token tells this daemon's pooled transports from those of its earlier runs.
 	token     string
 	demand    bus.Demand
@@ -46,6 +47,7 @@ type Hub struct {
 	batch
 	pacer
 	features
+	inquiries
 
 	housekeepAt, statusAt port.Time
 	stopped               bool
@@ -95,6 +97,8 @@ func (h *Hub) Receive(ctx actor.Context) {
 		h.forget(msg.Origin)
 	case bus.Demand:
 		h.demand = msg
+	case bus.NetworkDown:
+		h.networkDown(bool(msg))
 	case *bus.Loss:
 		h.reportLoss(msg)
 	case *bus.HostsQuery:
@@ -104,7 +108,9 @@ func (h *Hub) Receive(ctx actor.Context) {
 	case *Adopt:
 		h.adopt(msg)
 	case *Stop:
-		h.stop(msg.Within)
+		if !h.seeOffCallers(msg) {
+			h.stop(msg.Within)
+		}
 	case loop.Wake:
 		h.wake()
 	case *loop.Failed:
@@ -141,6 +147,7 @@ func (h *Hub) attach(network *Attach) {
 	}
 	h.toSegment(&bus.Leave{Within: network.Drain})
 	h.network, h.hostID, h.demand = *network, frame.HostID(network.Host), bus.Demand{}
+	h.down = h.down && network.Segment != nil
 	h.toSegment(&bus.Presence{Transport: h.daemonID()})
 	h.running = network.Features
 	h.tellFeatures(bus.Attached{Network: network.Network, Host: network.Host})

@@ -23,6 +23,7 @@ func (h *Hub) received(c *client, msg *port.Received) {
 		c.stalled = 0
 	}
 	partial := c.splitter.Partial()
+	h.called = 0
 	frames, err := h.read(&c.source, msg.Data)
 	if err != nil {
 		h.Warn(malformedFrames, "closed a client that sent a malformed frame", append(c.name(), "error", err)...)
@@ -35,7 +36,7 @@ func (h *Hub) received(c *client, msg *port.Received) {
 	h.Add(messagesIn, frames)
 	h.Add(bytesIn, len(msg.Data))
 	h.finishBatch(&c.source, msg.More)
-	if !c.closed && len(msg.Data) > 0 && h.overBudget() && (frames > 0 || c != h.oldestPartial()) {
+	if !c.closed && len(msg.Data) > 0 && h.overBudget(false) && (frames > 0 || c != h.oldestPartial()) && !h.onlyCalled(c, frames, len(msg.Data)) {
 		h.waitForMemory(&c.source)
 	}
 	h.resume(&c.source)
@@ -67,7 +68,7 @@ func (h *Hub) inbound(msg *bus.Inbound) {
 	msg.Wanted = h.wanted
 	h.finishBatch(&r.source, msg.More)
 	// A message that has begun is always let in, or it would hold its memory for good.
-	if !r.poor && r.splitter.Held() <= maxRun && h.overBudget() {
+	if msg.Wanted && h.overBudget(msg.Unpaced) && !r.poor && r.splitter.Held() <= maxRun {
 		h.waitForMemory(&r.source)
 	}
 	h.resume(&r.source)
@@ -217,7 +218,7 @@ func (h *Hub) special(src *source, sub subject.Subject, b []byte) (done bool, er
 	switch {
 	case err != nil:
 	case sub.IsInbox():
-		h.query(f)
+		h.query(c, f)
 	case c == nil:
 		h.record(src.remote, f)
 	default:

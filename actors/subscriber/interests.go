@@ -8,6 +8,9 @@ import (
 
 var listenAdvisories = subject.MustParse("_RV.INFO.SYSTEM.LISTEN.*.>")
 
+// minInterestBytes is the room for subscriptions, however small the budget for buffers.
+const minInterestBytes = 16 << 20
+
 // listen adds one count of interest. Inboxes need none: they reach their owner,
 // and nobody else.
 func (h *Hub) listen(c *client, f frame.Frame) {
@@ -15,6 +18,14 @@ func (h *Hub) listen(c *client, f frame.Frame) {
 		return
 	}
 	h.endRun()
+	if limit := max(h.Budget.Limit()/2, minInterestBytes); h.interests.Bytes() > limit {
+		h.Warn(listensRefused, "refused a listen, since the service's subscriptions are at their limit", append(c.name(), "bytes", limit)...)
+		n := frame.NewNotice(frame.Error, frame.System, "CLIENT.NOMEMORY")
+		n.String("ADV_DESC", "a listen was refused: the service's subscriptions take half of the daemon's -max-memory")
+		n.String("sub", f.Subject.String())
+		h.notify(c, n.Append(nil))
+		return
+	}
 	if h.interests.Add(f.Subject, c.owner) == 1 {
 		h.tally(c, f.Subject, 1)
 	}

@@ -4,11 +4,12 @@ import "slices"
 
 // overBudget says whether the daemon's buffers are past their limit, after
 // taking what it can from the clients that nobody waits for, largest first.
-func (h *Hub) overBudget() bool {
+// Input that cannot be stopped is unpaced, and then any client may have to give.
+func (h *Hub) overBudget(unpaced bool) bool {
 	for excess := h.memory.Excess(); excess > 0; excess = h.memory.Excess() {
 		var largest *client
 		for _, c := range h.watched {
-			if !h.cfg.Pacing.WaitsFor(&c.pace) && c.backlog.head != nil && (largest == nil || c.backlog.size > largest.backlog.size) {
+			if (unpaced || !h.cfg.Pacing.WaitsFor(&c.pace)) && c.backlog.head != nil && (largest == nil || c.backlog.size > largest.backlog.size) {
 				largest = c
 			}
 		}
@@ -39,7 +40,7 @@ func (h *Hub) waitForMemory(src *source) {
 
 // shareMemory lets sources go on as far as memory allows.
 func (h *Hub) shareMemory() {
-	over := h.overBudget()
+	over := h.overBudget(false)
 	if len(h.poor) == 0 {
 		return
 	}

@@ -52,7 +52,7 @@ func (h *Hub) releaseWaiters(c *client) {
 func (h *Hub) resume(src *source) {
 	if r := src.remote; r != nil {
 		hold := bus.Hold{Origin: r.origin, Shut: len(r.holders) > 0 || r.poor}
-		hold.Excused = hold.Shut && !slices.ContainsFunc(r.holders, func(c *client) bool { return c.pace.Laggard() })
+		hold.Excused = hold.Shut && !r.poor && !slices.ContainsFunc(r.holders, func(c *client) bool { return c.pace.Laggard() })
 		if hold != r.told {
 			r.told = hold
 			r.origin.Segment.Send(&bus.Hold{Origin: hold.Origin, Shut: hold.Shut, Excused: hold.Excused})
@@ -108,7 +108,8 @@ func (h *Hub) tick() {
 		return !src.away
 	})
 	h.shareMemory()
-	if len(h.watched)+len(h.away)+len(h.poor) > 0 {
+	h.answerQueries()
+	if len(h.watched)+len(h.away)+len(h.poor)+len(h.unanswered) > 0 {
 		h.sampleLater()
 	}
 }

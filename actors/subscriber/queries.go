@@ -12,20 +12,53 @@ const daemonSuffix = ".DAEMON"
 
 func (h *Hub) daemonID() string { return h.hostID + daemonSuffix }
 
-// query answers a request to the daemon's inbox. As in RV, one that it does not
+// A short query can have a huge answer. So once answers have taken
+// answersPerTick bytes, queries wait for the next tick, up to maxUnanswered.
+const (
+	answersPerTick = 1 << 20
+	maxUnanswered  = 1 << 10
+)
+
+type inquiries struct {
+	unanswered []inquiry
+	answered   int
+}
+
+type inquiry struct {
+	what, session, reply string
+}
+
+// query takes a request to the daemon's inbox. As in RV, one that it does not
 // understand gets no answer.
-func (h *Hub) query(f frame.Frame) {
-	request, reply := f.Message(), string(f.Reply)
-	if reply == "" || frame.Text(request, "op") != "get" {
-		return
+func (h *Hub) query(c *client, f frame.Frame) {
+	request := f.Message()
+	q := inquiry{frame.Text(request, "what"), frame.Text(request, "session"), string(f.Reply)}
+	switch {
+	case q.reply == "" || frame.Text(request, "op") != "get" || len(q.what)+len(q.session)+len(q.reply) > 1<<10:
+	case len(h.unanswered) == maxUnanswered:
+		h.refuse(c, f.Subject, "too many queries are waiting for their answers")
+	case len(h.unanswered) > 0 || h.answered >= answersPerTick:
+		h.unanswered = append(h.unanswered, q)
+	default:
+		h.inquire(q)
 	}
+}
+
+func (h *Hub) answerQueries() {
+	for h.answered = 0; len(h.unanswered) > 0 && h.answered < answersPerTick && h.memory.Excess() == 0; {
+		h.inquire(h.unanswered[0])
+		h.unanswered = h.unanswered[1:]
+	}
+}
+
+func (h *Hub) inquire(q inquiry) {
 	h.Count(queries)
 	b := rvmsg.NewBuilder(nil)
-	switch frame.Text(request, "what") {
+	switch q.what {
 	case "sessions":
 		h.listSessions(&b)
 	case "subscriptions":
-		h.listSubscriptions(&b, frame.Text(request, "session"))
+		h.listSubscriptions(&b, q.session)
 	case "counters":
 		values := h.Values()
 		for _, name := range bus.CounterNames() {
@@ -33,16 +66,18 @@ func (h *Hub) query(f frame.Frame) {
 		}
 	case "hosts":
 		if h.network.Segment != nil {
-			h.toSegment(&bus.HostsQuery{Reply: reply})
+			h.toSegment(&bus.HostsQuery{Reply: q.reply})
 			return
 		}
 	default:
 		return
 	}
-	h.answer(reply, b.Bytes())
+	h.answer(q.reply, b.Bytes())
 }
 
 func (h *Hub) answer(reply string, message []byte) {
+	h.answered += len(message)
+	h.sampleLater()
 	sub, err := subject.Parse(reply)
 	if err != nil {
 		return

@@ -79,6 +79,9 @@ func (h *Hub) identify(c *client, hello frame.Hello) {
 	c.ready, c.pooled, c.stalled = true, strings.HasSuffix(hello.Session, "."+c.gob), 0
 	h.transports[hello.Session] = c
 	h.notify(c, frame.AppendConnected(nil))
+	if h.down {
+		h.warnDown(c)
+	}
 	h.announceTransport(hello.Session, hello.Epoch)
 	if !c.pooled {
 		h.announceSession("SESSION.START.", c)
