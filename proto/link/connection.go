@@ -66,6 +66,9 @@ func (l *Link) Closed(now Time, reason error) {
 	}
 }
 
+// Stay keeps the link from now on to the daemon of its last Up.
+func (l *Link) Stay() { l.staying = true }
+
 // SetReading tells the link whether its socket is being read. A daemon is not
 // blamed for silence while it is not. A handshake must always be read.
 func (l *Link) SetReading(now Time, reading bool) {
@@ -140,7 +143,9 @@ func (l *Link) dial(now Time) {
 // even after a loss, since the last one may be frozen and slow to rule out.
 func (l *Link) fail(now Time, reason error) {
 	wasUp, failed := l.state == up, l.daemon
-	l.state, l.daemon = resting, (failed+1)%l.cfg.Daemons
+	if l.state, l.daemon = resting, (failed+1)%l.cfg.Daemons; l.staying {
+		l.daemon = l.info.Index
+	}
 	l.out, l.record = nil, nil
 	l.splitter.Reset()
 	l.emit(Event{Kind: Hangup, Daemon: failed})

@@ -36,6 +36,8 @@ type Event struct {
 	Kind Kind
 	// Advisory marks a Message that the daemon or the link made.
 	Advisory bool
+	// Labelled marks a Message that was sent certified.
+	Labelled bool
 	// Owned says that a Message's bytes are its own, and may be kept.
 	Owned bool
 	// Daemon is a position in the list of daemons.

@@ -75,6 +75,7 @@ type Link struct {
 	daemon   int
 	failures Failures
 	backoff  time.Duration
+	staying  bool
 
 	// The connection.
 	state    state

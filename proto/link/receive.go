@@ -64,7 +64,7 @@ func (l *Link) nextFrame(now Time, in []byte) (rest []byte, err error) {
 			data = wrap(f.Data)
 		}
 		l.events = append(l.events, Event{
-			Advisory: f.Kind == frame.Advisory, Owned: l.splitter.Owned(),
+			Advisory: f.Kind == frame.Advisory, Labelled: f.Reserved, Owned: l.splitter.Owned(),
 			Subject: f.Subject, Reply: f.Reply, Data: data,
 		})
 	}

@@ -1,0 +1,303 @@
+package ledger
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/rvbus/rvbus/proto/certified"
+	"github.com/rvbus/rvbus/proto/subject"
+)
+
+// kind is what a record in a file is. The numbers are stored.
+type kind uint8
+
+const (
+	kindHead kind = iota + 1
+	kindCheckpoint
+	kindCommit
+	kindMessage
+	// kindMoved is a message that was copied out of a sparse segment.
+	kindMoved
+
+	// The rest are changes.
+	kindAccept
+	kindAgree
+	kindEnd
+	kindDisallow
+	kindAllow
+	kindOwe
+	kindSettle
+	kindLose
+	kindTold
+	kindHolder
+	kindWriter
+	kindLimit
+)
+
+// maxUntold bounds the losses that wait for a sender to return.
+const maxUntold = 64
+
+// head starts every segment.
+type head struct {
+	id            uint64
+	name, network string
+	durable       bool
+}
+
+func (h *head) code(c *coder) {
+	c.number(&h.id)
+	blob(c, &h.name)
+	blob(c, &h.network)
+	c.flag(&h.durable)
+}
+
+// stored is a message.
+type stored struct {
+	subject           subject.Subject
+	seqno, send       uint64
+	accepted, expires uint32
+	again             bool
+	reply, to         string
+	data              []byte
+}
+
+func (m *stored) code(c *coder) {
+	blob(c, &m.subject)
+	c.number(&m.seqno)
+	c.number(&m.send)
+	integer(c, &m.accepted)
+	integer(c, &m.expires)
+	c.flag(&m.again)
+	blob(c, &m.reply)
+	blob(c, &m.to)
+	blob(c, &m.data)
+}
+
+func (m *stored) entry(at place) entry { return entry{m.seqno, at, m.accepted, m.expires} }
+
+// change is a record that alters the book. Making one twice changes nothing more.
+type change struct {
+	kind     kind
+	listener string
+	subject  subject.Subject
+	spans    spans
+	// transport goes with kindHolder and kindWriter.
+	transport string
+}
+
+func (ch *change) code(c *coder) {
+	blob(c, &ch.listener)
+	blob(c, &ch.subject)
+	ch.spans.code(c)
+	blob(c, &ch.transport)
+}
+
+// apply makes a change, and says whether it made any difference.
+func (b *book) apply(ch *change) (changed bool) {
+	switch ch.kind {
+	case kindAccept:
+		for _, s := range ch.spans {
+			b.accept(b.topic(ch.subject), s, ch.listener)
+		}
+	case kindAgree:
+		l := b.listener(ch.listener)
+		if contains(l.patterns, ch.subject) {
+			return false
+		}
+		l.patterns = append(l.patterns, bytes.Clone(ch.subject))
+	case kindEnd:
+		b.endAgreements(b.listener(ch.listener), ch.subject)
+	case kindDisallow, kindAllow:
+		b.listener(ch.listener).disallowed = ch.kind == kindDisallow
+	case kindOwe:
+		for _, s := range ch.spans {
+			b.cursor(b.listener(ch.listener), b.topic(ch.subject)).owed.add(s)
+		}
+	case kindSettle:
+		if c := b.listener(ch.listener).cursors.get(b.find(ch.subject)); c != nil {
+			for _, s := range ch.spans {
+				changed = b.settle(c, s) || changed
+			}
+		}
+		return changed
+	case kindLose:
+		for _, s := range ch.spans {
+			if t := b.find(ch.subject); t != nil {
+				b.lose(t, s)
+			}
+			if len(b.untold) < maxUntold {
+				b.untold = append(b.untold, loss{bytes.Clone(ch.subject), s})
+			}
+		}
+	case kindTold:
+		b.untold = nil
+	case kindHolder:
+		b.listener(ch.listener).transport = ch.transport
+	case kindWriter:
+		if b.writer != ch.transport {
+			b.writer, b.receipts = ch.transport, nil
+		}
+	}
+	return true
+}
+
+// covered says whether ending the agreement on one pattern, or with none all
+// agreements, ends that on another.
+func covered(ended, pattern subject.Subject) bool {
+	return len(ended) == 0 || bytes.Equal(ended, pattern) || !pattern.Wild() && subject.Match(ended, pattern)
+}
+
+func (b *book) endAgreements(l *listener, ended subject.Subject) {
+	l.patterns = slices.DeleteFunc(l.patterns, func(p subject.Subject) bool { return covered(ended, p) })
+	for c := range l.cursors.all() {
+		if s := c.topic.subject; covered(ended, s) && !matchesAny(l.patterns, s) {
+			b.settle(c, everything)
+		}
+	}
+}
+
+// keep enters a message that is on the disk for the first time.
+func (b *book) keep(m *stored, at place) *topic {
+	t := b.topic(m.subject)
+	b.accept(t, span{m.seqno, m.seqno}, m.to)
+	b.enter(t, m.entry(at))
+	if m.send != 0 {
+		b.receipts = append(b.receipts[max(0, len(b.receipts)+1-certified.Window):], receipt{m.send, m.seqno})
+	}
+	return t
+}
+
+// checkpoint is the whole book but for its entries, so that no segment needs an
+// earlier one for anything but messages.
+type checkpoint struct {
+	age               time.Duration
+	floor, inboxFloor uint64
+	writer            string
+	receipts          []receipt
+	untold            []loss
+	listeners         []savedListener
+	topics            []savedTopic
+}
+
+type savedListener struct {
+	name, transport string
+	disallowed      bool
+	patterns        []subject.Subject
+}
+
+type savedTopic struct {
+	subject subject.Subject
+	last    uint64
+	cursors []savedCursor
+}
+
+type savedCursor struct {
+	listener   string
+	owed, lost spans
+}
+
+func codeSubject(s *subject.Subject, c *coder) { blob(c, s) }
+
+func (p *checkpoint) code(c *coder) {
+	integer(c, &p.age)
+	c.number(&p.floor)
+	c.number(&p.inboxFloor)
+	blob(c, &p.writer)
+	list(c, &p.receipts, func(r *receipt, c *coder) {
+		c.number(&r.send)
+		c.number(&r.seqno)
+	})
+	list(c, &p.untold, func(l *loss, c *coder) {
+		blob(c, &l.subject)
+		l.code(c)
+	})
+	list(c, &p.listeners, func(l *savedListener, c *coder) {
+		blob(c, &l.name)
+		blob(c, &l.transport)
+		c.flag(&l.disallowed)
+		list(c, &l.patterns, codeSubject)
+	})
+	list(c, &p.topics, func(t *savedTopic, c *coder) {
+		blob(c, &t.subject)
+		c.number(&t.last)
+		list(c, &t.cursors, func(s *savedCursor, c *coder) {
+			blob(c, &s.listener)
+			s.owed.code(c)
+			s.lost.code(c)
+		})
+	})
+}
+
+func (b *book) save(age time.Duration) *checkpoint {
+	p := &checkpoint{age: age, floor: b.floor, inboxFloor: b.inboxFloor, writer: b.writer, receipts: b.receipts, untold: b.untold}
+	for l := range b.listeners.all() {
+		if len(l.patterns) > 0 || l.disallowed {
+			p.listeners = append(p.listeners, savedListener{l.name, l.transport, l.disallowed, l.patterns})
+		}
+	}
+	for t := range b.topics.all() {
+		saved := savedTopic{subject: t.subject, last: t.last}
+		for _, c := range t.cursors {
+			saved.cursors = append(saved.cursors, savedCursor{c.listener.name, c.owed, c.lost})
+		}
+		p.topics = append(p.topics, saved)
+	}
+	return p
+}
+
+// restore replaces all but the entries.
+func (b *book) restore(p *checkpoint) {
+	b.floor, b.inboxFloor, b.writer, b.receipts = p.floor, p.inboxFloor, p.writer, p.receipts
+	b.listeners, b.untold = table[string, *listener]{}, nil
+	for t := range b.topics.all() {
+		b.weight -= len(t.cursors) * cursorWeight
+		t.last, t.cursors = 0, nil
+	}
+	for _, l := range p.untold {
+		b.untold = append(b.untold, loss{bytes.Clone(l.subject), l.span})
+	}
+	for _, saved := range p.listeners {
+		l := b.listener(saved.name)
+		l.transport, l.disallowed = saved.transport, saved.disallowed
+		for _, pattern := range saved.patterns {
+			l.patterns = append(l.patterns, bytes.Clone(pattern))
+		}
+	}
+	for _, saved := range p.topics {
+		t := b.topic(saved.subject)
+		t.last = saved.last
+		for _, s := range saved.cursors {
+			c := b.cursor(b.listener(s.listener), t)
+			c.owed, c.lost = s.owed, s.lost
+		}
+	}
+}
+
+// finishLoading ends the loading. It returns what is owed and was not found.
+func (b *book) finishLoading() (missing []change) {
+	b.loading = false
+	for t := range b.topics.all() {
+		t.released = maxSeqno
+		b.sweep(t, everything)
+		t.released = t.last
+		var found spans
+		for e := range t.entries.within(everything) {
+			found.add(span{e.seqno, e.seqno})
+		}
+		absent := t.owed()
+		for _, s := range found {
+			absent.cut(s)
+		}
+		if len(absent) > 0 {
+			missing = append(missing, change{kind: kindLose, subject: t.subject, spans: absent})
+		}
+	}
+	for _, r := range slices.Clone(b.topics.rows) {
+		b.retire(r.value)
+	}
+	for l := range b.listeners.all() {
+		l.doubtAll() // nothing on the disk says what it was given
+	}
+	return missing
+}

@@ -1,0 +1,190 @@
+package ledger
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/rvbus/rvbus/actors/bus"
+	"github.com/rvbus/rvbus/actors/port"
+	"github.com/rvbus/rvbus/proto/frame"
+	"github.com/rvbus/rvbus/proto/rvmsg"
+	"github.com/rvbus/rvbus/proto/subject"
+)
+
+// labelField is the envelope field that holds a note. No client can set it.
+const labelField = frame.ReservedPrefix + "_cm"
+
+// maxNote is where a note's lists are cut, which keeps it within any daemon's
+// room for an envelope.
+const maxNote = 32 << 10
+
+var (
+	everyDaemon  = subject.MustParse(bus.RecordPrefix + ".CM.ALL")
+	emptyMessage = new(rvmsg.Message).View()
+)
+
+// verb is what a note says. The numbers travel; a daemon skips those that it
+// does not know, and any bytes after the fields that it does.
+type verb uint8
+
+const (
+	// From a ledger. First labels a message on its own subject, and Direct one
+	// for an inbox, which goes to the holder.
+	noteFirst verb = iota + 1
+	noteDirect
+	// Copy, Gap and Skip answer a Fetch, and Fetched ends the answer.
+	noteCopy
+	noteGap
+	noteSkip
+	noteFetched
+	// Call asks the holders of some names for a Hello.
+	noteCall
+	noteWelcome
+	// Busy answers a Hello while another holder has the session.
+	noteBusy
+	noteOwed
+	noteAck
+	noteEnded
+	// Stale answers a session that is over, and Gone a ledger that is.
+	noteStale
+	noteGone
+	noteRival
+
+	// From a holder.
+	noteHello
+	noteFetch
+	noteConfirm
+	noteBye
+	noteCancel
+	noteClaim
+)
+
+// note is what one daemon's actor tells another's.
+type note struct {
+	verb verb
+	// post is the inbox of the actor that wrote it.
+	post   uint64
+	ledger uint64
+	// name is the writer's: a sender's or a listener's.
+	name string
+	// A ledger's term changes whenever some holder must stop taking first copies.
+	// Its stamps rise, and follow its clock.
+	term  uint64
+	stamp port.Time
+	// The message before seqno, for this receiver, is prev.
+	prev, seqno uint64
+	again       bool
+
+	// source names a holder's state for one ledger, and session the ledger's for it.
+	source, session, serial uint64
+	subject                 subject.Subject
+	first                   uint64
+
+	transport string
+	epoch     uint64
+	// age is how long a holder that wants no old messages has had its name.
+	age                            time.Duration
+	old, queue, more, refused, ack bool
+	count, bytes                   int
+	names                          []string
+	lines                          []line
+}
+
+// line is a note's word on one subject or pattern.
+type line struct {
+	subject subject.Subject
+	// A Fetch is for what follows after, which it knows to reach last. An Owed
+	// has only last, and a Welcome has the first number certified there.
+	after, last uint64
+	// age is how long a Hello's listener has listened.
+	age       time.Duration
+	confirmed spans
+}
+
+func (l *line) size() int { return len(l.subject) + 16 + 12*len(l.confirmed) }
+
+func (n *note) code(c *coder) {
+	integer(c, &n.verb)
+	c.number(&n.post)
+	c.number(&n.ledger)
+	blob(c, &n.name)
+	c.number(&n.term)
+	integer(c, &n.stamp)
+	c.number(&n.prev)
+	c.number(&n.seqno)
+	c.flag(&n.again)
+	if n.verb == noteFirst {
+		return
+	}
+	c.number(&n.source)
+	c.number(&n.session)
+	c.number(&n.serial)
+	blob(c, &n.subject)
+	c.number(&n.first)
+	if n.verb <= noteFetched {
+		return
+	}
+	blob(c, &n.transport)
+	c.number(&n.epoch)
+	integer(c, &n.age)
+	for _, set := range []*bool{&n.old, &n.queue, &n.more, &n.refused, &n.ack} {
+		c.flag(set)
+	}
+	integer(c, &n.count)
+	integer(c, &n.bytes)
+	list(c, &n.names, func(name *string, c *coder) { blob(c, name) })
+	list(c, &n.lines, func(l *line, c *coder) {
+		blob(c, &l.subject)
+		c.number(&l.after)
+		c.number(&l.last)
+		integer(c, &l.age)
+		if l.confirmed.code(c); subject.Check(l.subject) != nil {
+			c.fail()
+		}
+	})
+}
+
+// readNote returns the note in a frame's envelope, if it has one.
+func readNote(whole []byte) (n note, ok bool) {
+	field, _ := rvmsg.View(whole).Get(labelField)
+	c := reader(field.Data)
+	n.code(&c)
+	return n, !c.bad && (len(n.subject) == 0 || subject.Check(n.subject) == nil)
+}
+
+// outbox gathers frames for a pipe.
+type outbox struct {
+	pipe          *bus.Pipe
+	frames, label []byte
+}
+
+// add writes a message with a note in its envelope.
+func (o *outbox) add(to subject.Subject, reply string, data []byte, n *note) {
+	c := coder{b: o.label[:0]}
+	n.code(&c)
+	o.label = c.b
+	start := len(o.frames)
+	out := frame.Append(o.frames, frame.Data, to, reply, data)
+	// The encoder writes the field as a message of its own, whose header then goes.
+	b := rvmsg.NewBuilder(out)
+	b.Opaque(labelField, o.label)
+	more := b.Bytes()
+	o.frames = append(more[:len(out)], more[len(out)+rvmsg.HeaderSize:]...)
+	binary.BigEndian.PutUint32(o.frames[start:], uint32(len(o.frames)-start))
+}
+
+func (o *outbox) queued() int { return len(o.frames) + o.pipe.Queued() }
+
+func (o *outbox) flush() {
+	if len(o.frames) > 0 {
+		o.pipe.Send(o.frames)
+		if o.frames = o.frames[:0]; cap(o.frames) > 2*maxCommit {
+			o.frames = nil
+		}
+	}
+}
+
+func inboxOf(post uint64) subject.Subject {
+	return subject.MustParse(fmt.Sprintf("_INBOX.CM.%X.1", post))
+}
