@@ -37,6 +37,10 @@ type Config struct {
 	PeerListen netip.AddrPort
 	// NoMulticast keeps every service on this daemon.
 	NoMulticast bool
+	// Arbiters has the HOST:PORT of each daemon that grants strict groups their
+	// leases. ArbiterListen, a TCP address, makes this daemon one of them.
+	Arbiters      []string
+	ArbiterListen netip.AddrPort
 
 	Pacing        bus.Pacing
 	ServicePacing map[uint16]bus.Pacing
@@ -99,7 +103,7 @@ func (c Config) Validate() error {
 		_, _, ok := segment.SplitPeer(peer)
 		check(ok, "the peer %q is not HOST:PORT", peer)
 	}
-	return errors.Join(faults...)
+	return errors.Join(append(faults, c.checkArbiters())...)
 }
 
 func (c *Config) pacing(service uint16) bus.Pacing {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/rvbus/rvbus/actors/arbiter"
 	"github.com/rvbus/rvbus/actors/bus"
 	"github.com/rvbus/rvbus/actors/loop"
 	"github.com/rvbus/rvbus/actors/port"
@@ -51,6 +52,8 @@ type root struct {
 	services []*service
 	segments []*runningSegment
 	features []bus.Feature
+	// arbiter is nil on a daemon that was given no arbiters.
+	arbiter *loop.Ref
 	// retained counts the Retains of each service.
 	retained map[uint16]int
 	// running counts the hubs and features that have yet to stop.
@@ -121,7 +124,7 @@ func (r *root) bind(result *bind) error {
 		}
 		r.peerSocket, result.peerAddr = s, s.Addr()
 	}
-	return nil
+	return r.offerGroups()
 }
 
 func (r *root) unbind() {
@@ -144,6 +147,9 @@ func (r *root) shutdown(msg *shutdown) {
 		if s.draining {
 			s.ref.Send(&bus.Leave{Within: shutdownWithin})
 		}
+	}
+	if r.arbiter != nil {
+		r.arbiter.Send(arbiter.Stop{})
 	}
 	r.callers, r.services = nil, nil
 	r.finishShutdown()

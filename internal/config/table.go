@@ -59,6 +59,8 @@ func table(s *Settings) []setting {
 		{"port-offset", "N", "Added to each service's UDP port, to run beside a live RV", number(&d.PortOffset, -math.MaxUint16, math.MaxUint16)},
 		{"reuse-port", "PORT", "The UDP port for inboxes and repair requests; 0 picks one", number(&d.UnicastPort, 0, math.MaxUint16)},
 		{"no-multicast", "", "Keep every service among this daemon's own clients", toggle(&d.NoMulticast, true, false)},
+		{"arbiters", "HOST:PORT,...", "The three daemons that grant strict groups their leases", peersValue(&d.Arbiters)},
+		{"arbiter-listen", "[IP:]PORT", "The TCP address on which this daemon is one of the arbiters", parsed(&d.ArbiterListen, node.ParsePeerListen, nil)},
 
 		{"pacing", "POLICY", "Whom a publisher waits for: fair, slowest or none", parsed(&d.Pacing, parsePacing, bus.Pacing.String)},
 		{"service-pacing", "SERVICE=POLICY,...", "The policy of single services", servicePacingValue(&d.ServicePacing)},

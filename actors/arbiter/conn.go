@@ -1,0 +1,83 @@
+package arbiter
+
+import (
+	"errors"
+
+	"github.com/rvbus/rvbus/actors/port"
+	"github.com/rvbus/rvbus/proto/lease"
+)
+
+// maxUnsent bounds what waits for a peer that is not reading. Past it records
+// are dropped, which raft and the heartbeats both make up for.
+const maxUnsent = lease.MaxRecord
+
+var errSilent = errors.New("it has stopped answering")
+
+// conn is a connection that carries records.
+type conn struct {
+	port.Conn
+	// peer is nil for a connection that was accepted.
+	peer           *peer
+	in, out        []byte
+	opened, closed bool
+}
+
+func newConn(c port.Conn, sink port.Sink, p *peer) *conn {
+	k := &conn{Conn: c, peer: p, out: []byte(lease.Opening)}
+	c.Attach(sink, k)
+	c.Next()
+	k.flush()
+	return k
+}
+
+func (c *conn) send(record any) {
+	if c.closed || len(c.out) > maxUnsent {
+		return
+	}
+	idle := len(c.out) == 0
+	if c.out = lease.Append(c.out, record); idle {
+		c.flush()
+	}
+}
+
+func (c *conn) flush() {
+	if !c.closed && len(c.out) > 0 {
+		c.out = c.out[:copy(c.out, c.out[c.Write(c.out):])]
+	}
+}
+
+// read hands on each whole record, which is valid only during the call.
+func (c *conn) read(data []byte, handle func(record any) error) error {
+	c.in = append(c.in, data...)
+	rest := c.in
+	if !c.opened && len(rest) >= len(lease.Opening) {
+		if err := lease.CheckOpening(rest); err != nil {
+			return err
+		}
+		c.opened, rest = true, rest[len(lease.Opening):]
+	}
+	for c.opened {
+		record, after, err := lease.Next(rest)
+		if err == nil && record != nil {
+			err = handle(record)
+		}
+		if err != nil {
+			return err
+		}
+		if rest = after; record == nil {
+			break
+		}
+	}
+	if len(rest) < len(c.in) {
+		c.in = c.in[:copy(c.in, rest)]
+	}
+	c.Next()
+	return nil
+}
+
+func (c *conn) close() {
+	if !c.closed {
+		c.closed, c.in, c.out = true, nil, nil
+		c.Close()
+	}
+}
