@@ -13,6 +13,23 @@ func (f Frame) Message() rvmsg.View {
 	return f.Data.Data
 }
 
+// bareField names the value of an old-style message, which has no fields, as
+// RV's libraries do.
+const bareField = "_data_"
+
+// Body returns the frame's data as a message, even if it is bare or absent.
+func (f Frame) Body() rvmsg.View {
+	if f.Data.Type == rvmsg.Msg {
+		return f.Data.Data
+	}
+	b := rvmsg.NewBuilder(nil)
+	if data := f.Data; data.Type != 0 {
+		data.Name, data.ID = []byte(bareField), 0
+		b.Field(data)
+	}
+	return b.Bytes()
+}
+
 // Text returns a string field.
 func Text(v rvmsg.View, name string) string {
 	field, _ := v.Get(name)

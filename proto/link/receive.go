@@ -5,12 +5,7 @@ import (
 	"errors"
 
 	"github.com/rvbus/rvbus/proto/frame"
-	"github.com/rvbus/rvbus/proto/rvmsg"
 )
-
-// bareField names the value of an old-style message, which has no fields, as
-// RV's libraries do.
-const bareField = "_data_"
 
 // Receive takes bytes from the socket, cut anywhere. Whatever cannot be
 // understood ends the connection.
@@ -59,24 +54,10 @@ func (l *Link) nextFrame(now Time, in []byte) (rest []byte, err error) {
 	case bytes.Equal(f.Subject, l.barrier.inbox):
 		l.barrier.passed(f.Message())
 	default:
-		data := f.Message()
-		if data == nil {
-			data = wrap(f.Data)
-		}
 		l.events = append(l.events, Event{
 			Advisory: f.Kind == frame.Advisory, Labelled: f.Reserved, Owned: l.splitter.Owned(),
-			Subject: f.Subject, Reply: f.Reply, Data: data,
+			Subject: f.Subject, Reply: f.Reply, Data: f.Body(),
 		})
 	}
 	return rest, nil
-}
-
-// wrap makes a message of data that is bare or absent.
-func wrap(data rvmsg.Field) rvmsg.View {
-	b := rvmsg.NewBuilder(nil)
-	if data.Type != 0 {
-		data.Name, data.ID = []byte(bareField), 0
-		b.Field(data)
-	}
-	return b.Bytes()
 }
