@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rvbus/rvbus/actors/bus"
+	"github.com/rvbus/rvbus/actors/ledger"
 	"github.com/rvbus/rvbus/actors/segment"
 	"github.com/rvbus/rvbus/actors/subscriber"
 	"github.com/rvbus/rvbus/proto/packet"
@@ -22,12 +23,14 @@ type Endpoint struct {
 type (
 	clientSettings  = subscriber.Settings
 	segmentSettings = segment.Settings
+	ledgerSettings  = ledger.Settings
 )
 
 // Config is a daemon's settings. Start from Defaults.
 type Config struct {
 	clientSettings
 	segmentSettings
+	ledgerSettings
 
 	Listen []Endpoint
 	// DefaultNetwork stands for a client's empty network. If it is empty too,
@@ -61,6 +64,8 @@ func Defaults() Config {
 		segmentSettings: segmentSettings{
 			Reliability: time.Minute, UDPBuffer: 8 << 20, TTL: 16, RepairBuffer: 256 << 20, RepairRate: 32 << 20,
 		},
+		ledgerSettings: ledgerSettings{MaxLedger: 4 << 30},
+
 		MinPace: 4 << 20, MaxMemory: 2 << 30, MaxClients: 20_000,
 	}
 }
@@ -80,6 +85,7 @@ func (c Config) Validate() error {
 	within("the message limit", c.MaxMessage, 256, 1<<30)
 	within("the consumer buffer", c.MaxBacklog, 1<<10, huge)
 	within("the memory limit", c.MaxMemory, 64<<10, huge)
+	within("the ledger limit", c.MaxLedger, 64<<10, huge)
 	within("the client limit", c.MaxClients, 1, 1<<24)
 	within("the minimum pace", c.MinPace, 0, huge)
 	within("the UDP buffer", c.UDPBuffer, 4<<10, 1<<30)

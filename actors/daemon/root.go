@@ -124,6 +124,7 @@ func (r *root) bind(result *bind) error {
 		}
 		r.peerSocket, result.peerAddr = s, s.Addr()
 	}
+	r.offerCertified()
 	return r.offerGroups()
 }
 

@@ -217,7 +217,7 @@ func (a *service) ledgerFor(name string, durable bool) (*ledger, error) {
 	case l != nil:
 		return l, nil
 	case a.cfg.Data == "":
-		return nil, fmt.Errorf("%w: this daemon has no data folder to keep a ledger in", certified.ErrUnsupported)
+		return nil, fmt.Errorf("%w: this daemon has no data folder to keep a ledger in; give it one with -data", certified.ErrUnsupported)
 	case a.unlisted != nil:
 		return nil, errors.Join(fmt.Errorf("the daemon cannot read its data folder %s", a.cfg.Data), a.unlisted)
 	}

@@ -33,6 +33,9 @@ type source struct {
 	term    uint64
 	horizon port.Time
 	refused bool
+	// undecided has what it heard while it did not know whether it would be refused.
+	undecided      []Delivery
+	undecidedBytes int
 	// certified has the patterns that the holder has been told are.
 	certified []subject.Subject
 	// endedAt is when the ledger last ended an agreement.
@@ -127,10 +130,13 @@ func (s *source) hear(n *note, f *frame.Frame) {
 	case n.verb == noteBusy:
 		s.tries = min(s.tries, 2)
 	case n.verb == noteFirst && s.refused:
-		s.passOn(n, f)
+		s.passOn(s.uncertified(f))
 	case n.verb == noteFirst || n.verb == noteDirect && current:
 		if s.welcome && n.term == s.term {
 			s.first(n, f)
+		} else if d := s.uncertified(f); n.verb == noteFirst && s.undecidedBytes < maxStash/8 {
+			d.Subject, d.Data = bytes.Clone(d.Subject), bytes.Clone(d.Data)
+			s.undecided, s.undecidedBytes = append(s.undecided, d), s.undecidedBytes+len(d.Data)+minWeight
 		}
 	case n.verb == noteCall || n.verb == noteStale && current || n.verb == noteOwed && !current:
 		s.welcome = false
@@ -204,7 +210,12 @@ func (s *source) welcomed(n *note) {
 	}
 	s.session, s.welcome, s.term, s.horizon, s.refused = n.session, true, n.term, n.stamp, n.refused
 	s.greeting, s.tries, s.retryAt = 0, 0, port.Never
+	undecided := s.undecided
+	s.undecided, s.undecidedBytes = nil, 0
 	if s.stir(); n.refused {
+		for _, d := range undecided {
+			s.passOn(d)
+		}
 		return
 	}
 	s.paging = true
@@ -246,11 +257,15 @@ func (s *source) ended(pattern subject.Subject) {
 	}
 }
 
+func (s *source) uncertified(f *frame.Frame) Delivery {
+	return Delivery{Subject: f.Subject, Reply: string(f.Reply), Data: f.Data.Data, Sender: s.sender, Ledger: s.ledger}
+}
+
 // passOn delivers a message that the sender will not certify.
-func (s *source) passOn(n *note, f *frame.Frame) {
+func (s *source) passOn(d Delivery) {
 	if s.hasRoom() {
 		s.droppingPlain = false
-		s.deliver(ticket{}, Delivery{Subject: f.Subject, Reply: string(f.Reply), Data: f.Data.Data, Sender: s.sender, Ledger: n.ledger})
+		s.deliver(ticket{}, d)
 	} else if !s.droppingPlain {
 		s.droppingPlain = true
 		notice := frame.NewNotice(frame.Error, frame.System, "CLIENT.SLOWCONSUMER")
@@ -286,7 +301,7 @@ func (s *source) giveUp() {
 			s.adviseOf(frame.Warn, "REGISTRATION.NO_RESPONSE.", w.pattern)
 		}
 	}
-	s.welcome, s.greeting = false, 0
+	s.welcome, s.greeting, s.undecided, s.undecidedBytes = false, 0, nil, 0
 }
 
 func (s *source) flush() {

@@ -35,6 +35,9 @@ type Config struct {
 	MaxMessage int
 	// MaxBacklog is how many bytes may wait for one client (-max-consumer-buffer).
 	MaxBacklog int
+	// Data is the folder for ledgers. Without one, clients can listen certified
+	// and cannot send so.
+	Data string
 
 	// Loss is the share, from 0 to 1, of this daemon's outgoing datagrams that
 	// are dropped at random, to see how a program fares on a bad network.
@@ -57,7 +60,7 @@ func Start(config Config) (*Daemon, error) {
 	if err != nil {
 		return nil, fmt.Errorf("embedded: %w", err)
 	}
-	system := osport.New(osport.Options{})
+	system := osport.New(osport.Options{DataDir: config.Data})
 	host := system.Host()
 	d := &Daemon{lossy: &lossyNetwork{Network: host.Network, share: config.Loss}}
 	if config.Loss > 0 {
@@ -106,6 +109,7 @@ func (c Config) settings() (s daemon.Config, err error) {
 		}
 	}
 	s.DefaultNetwork, s.Peers = c.DefaultNetwork, slices.Clone(c.Peers)
+	s.Data, s.Resume = c.Data, c.Data != ""
 	s.Reliability = cmp.Or(c.Reliability, s.Reliability)
 	s.MaxMessage = cmp.Or(c.MaxMessage, s.MaxMessage)
 	s.MaxBacklog = cmp.Or(c.MaxBacklog, s.MaxBacklog)

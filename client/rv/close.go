@@ -45,6 +45,9 @@ func (t *Transport) Close() error {
 	}
 
 	t.mu.Lock()
+	if t.certified != nil {
+		stuck = errors.Join(stuck, t.certified.closeNames())
+	}
 	err := t.lastFlush()
 	t.phase = closed
 	t.hangUp()

@@ -74,6 +74,9 @@ func (t *Transport) deliver(e *link.Event) {
 }
 
 func (t *Transport) deliverTo(l *Listener, e *link.Event, warning bool) {
+	if e.Labelled && l.name != nil && !e.Subject.IsInbox() {
+		return // the daemon delivers it certified
+	}
 	in := &t.inbound
 	d, size := in.copy(e)
 	if t.enc != nil {

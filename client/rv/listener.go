@@ -24,6 +24,8 @@ type Listener struct {
 	id        link.Listener
 	callback  func(*Message)
 	stopped   atomic.Bool
+	// name is set for a certified listener.
+	name *Certified
 
 	// Its messages go to a queue, to the Request that it serves, or else to a
 	// mailbox of its own, which has a goroutine only while it has messages.
@@ -98,7 +100,14 @@ func (l *Listener) Close() {
 	t := l.transport
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !l.stopped.Load() {
+	l.stop()
+}
+
+func (l *Listener) stop() {
+	if t := l.transport; !l.stopped.Load() {
+		if l.name != nil {
+			l.name.unlisten(l, false)
+		}
 		l.stopped.Store(true)
 		l.discardWaiting()
 		t.unregister(l)

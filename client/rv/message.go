@@ -22,7 +22,8 @@ type Message struct {
 	subject subject.Subject
 	reply   []byte
 	// wire is the encoding of subject and reply.
-	wire encoding.Encoding
+	wire    encoding.Encoding
+	receipt *receipt
 }
 
 // Subject returns the subject that the message arrived on.
@@ -47,7 +48,7 @@ func (m *Message) SetReplySubject(reply string) {
 
 // Clone returns a copy, subjects included, that shares no bytes with m.
 func (m *Message) Clone() *Message {
-	return &Message{Message: *m.Message.Clone(), subject: bytes.Clone(m.subject), reply: bytes.Clone(m.reply), wire: m.wire}
+	return &Message{Message: *m.Message.Clone(), subject: bytes.Clone(m.subject), reply: bytes.Clone(m.reply), wire: m.wire, receipt: m.receipt}
 }
 
 // Decode fills a struct from the fields, as [rvmsg.Unmarshal] does.

@@ -52,6 +52,7 @@ type Transport struct {
 	// expecting counts the calls whose answer may lie behind unread messages.
 	expecting int
 	inbound   inbound
+	certified *certifier
 }
 
 type phase uint8

@@ -76,6 +76,9 @@ func table(s *Settings) []setting {
 		{"max-clients", "N", "The most connections at once", number(&d.MaxClients, 1, math.MaxInt32)},
 		{"handshake-timeout", "SECONDS", "How long a client may take to connect, or stall within a frame", seconds(&d.HandshakeTimeout)},
 
+		{"data", "DIR", "The folder for ledgers and an arbiter's state. Unset, one for the port in the user's state directory", parsed(&d.Data, func(path string) (string, error) { return path, nil }, nil)},
+		{"max-ledger", "SIZE", "The most that one ledger of certified messages holds", size(&d.MaxLedger)},
+
 		{"lead-wc", "", "Allow publishing to any wildcard, as is the default", toggle(&d.Wildcards, bus.AllowWildcards, bus.NoLeadingWildcard)},
 		{"no-lead-wc", "", "Refuse publishing to a subject that starts with a wildcard", toggle(&d.Wildcards, bus.NoLeadingWildcard, bus.AllowWildcards)},
 		{"no-wc", "", "Refuse publishing to any wildcard", toggle(&d.Wildcards, bus.NoWildcards, bus.AllowWildcards)},

@@ -25,6 +25,12 @@ type Node struct {
 // the system over, and closes it on failure.
 func Start(system *osport.System, host port.Host, log *slog.Logger, config daemon.Config) (*Node, error) {
 	config.Version = Version()
+	if config.Resume {
+		if err := lockData(host.Disk); err != nil {
+			system.Close()
+			return nil, err
+		}
+	}
 	d, err := daemon.Start(actors(), host, log, config)
 	if err != nil {
 		system.Close()

@@ -40,7 +40,14 @@ func run(ctx context.Context, settings *config.Settings) bool {
 		log.Warn(note)
 	}
 
-	system := osport.New(osport.Options{Portable: settings.Portable})
+	// A folder that was not asked for is made only when something needs it.
+	d := &settings.Daemon
+	if d.Resume = d.Data != ""; !d.Resume {
+		d.Data = node.DefaultData(d.Listen)
+		_, err := os.Stat(d.Data)
+		d.Resume = err == nil
+	}
+	system := osport.New(osport.Options{DataDir: d.Data, Portable: settings.Portable})
 	daemon, err := node.Start(system, system.Host(), log, settings.Daemon)
 	if err != nil {
 		log.Error("cannot start", "error", err)
