@@ -120,6 +120,9 @@ func (c *client) start() {
 
 func (c *client) kill() {
 	if c.process != nil {
+		for _, note := range c.onKill {
+			note()
+		}
 		c.endSession(false)
 		c.process.Kill()
 		c.process, c.link, c.socket = nil, nil, socket{}
@@ -292,7 +295,7 @@ func (c *client) flush() {
 func (c *client) daemonRead(bytes int) {
 	const noticeable = 100 * time.Millisecond
 	now := c.w.Now()
-	if c.session != nil {
+	if c.session != nil && !c.beats {
 		if c.w.stirred = now; now-c.waiting >= noticeable {
 			c.record().Stalls = append(c.record().Stalls, history.Span{From: c.waiting, To: now})
 		}

@@ -35,6 +35,9 @@ type host struct {
 	// impairments are the faults that are changing its link now.
 	impairments    []*func(*netsim.NIC)
 	off, unplugged holds
+	// ailing counts the faults of its disk, which syncs in syncLatency without them.
+	ailing      holds
+	syncLatency time.Duration
 }
 
 func (w *world) addHost(lan *netsim.LAN, m member[Host]) {

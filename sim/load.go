@@ -14,8 +14,8 @@ import (
 // Source gives the scenario for each seed.
 type Source struct {
 	Name, About string
-	// Scenario ignores the seed unless the source is "default". Its result is
-	// shared, and must not be changed.
+	// Scenario ignores the seed if the source is a file. Its result is shared,
+	// and must not be changed.
 	Scenario func(seed uint64) *Scenario
 }
 
@@ -27,6 +27,7 @@ func Builtins() []Source { return append([]Source(nil), builtins()...) }
 
 var builtins = sync.OnceValue(func() []Source {
 	sources := []Source{{"default", "The seed picks the site, the settings, the workload and the faults.", Generate}}
+	sources = append(sources, seededSources...)
 	files, _ := builtinFiles.ReadDir("scenarios") // embedded, so it is there
 	for _, file := range files {
 		text, _ := builtinFiles.ReadFile("scenarios/" + file.Name())
@@ -34,6 +35,13 @@ var builtins = sync.OnceValue(func() []Source {
 	}
 	return sources
 })
+
+// seededSources are the built-in scenarios, beside the default, that a seed draws.
+var seededSources []Source
+
+func registerSource(name, about string, generate func(seed uint64) *Scenario) {
+	seededSources = append(seededSources, Source{name, about, generate})
+}
 
 func fixed(name string, s *Scenario) Source {
 	return Source{name, s.About, func(uint64) *Scenario { return s }}

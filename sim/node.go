@@ -20,6 +20,8 @@ type node struct {
 	host *host
 	port int
 	cfg  daemon.Config
+	// folder ends its processes' name, by which they find their data.
+	folder string
 
 	// These are nil while it is down.
 	process *netsim.Process
@@ -52,7 +54,7 @@ func (n *node) start() {
 			n.cfg.Peers = append(n.cfg.Peers, peer.addr(peer.port+peerPorts).String())
 		}
 	}
-	n.process, n.life = n.host.machine.Start("rvd-"+strconv.Itoa(n.port)), len(w.h.Daemons)
+	n.process, n.life = n.host.machine.Start("rvd-"+strconv.Itoa(n.port)+n.folder), len(w.h.Daemons)
 	w.lives[n.process] = n.life
 	w.h.Daemons = append(w.h.Daemons, history.Daemon{
 		Span: history.Span{From: w.Now(), To: history.Never}, Host: n.host.index, Limits: limitsOf(n.cfg),

@@ -27,6 +27,8 @@ type program struct {
 	// onStart has what to do with each new process's link, such as attaching
 	// an extension to it.
 	onStart []func(*link.Link)
+	// onKill has what to note when a process ends.
+	onKill []func()
 	// watchers see every event of the link.
 	watchers []func(*link.Event)
 	// waits each say what an activity has yet to see, or nothing. The run does
@@ -34,6 +36,8 @@ type program struct {
 	waits []func() string
 	// onCalm has what to send once the run has calmed, to show that delivery works.
 	onCalm []func()
+	// beats marks a client that sends heartbeats for good, so that its writing is no sign of progress.
+	beats bool
 	// forgets, if set, chooses deliveries to lose without a word.
 	forgets func() bool
 }

@@ -53,7 +53,9 @@ type Host struct {
 	// Ports has the listen port of each daemon that it runs.
 	Ports    []int `sim:"max=60000"`
 	NoDaemon bool
-	Daemon   Settings
+	// Arbiter makes its first daemon one of those that grant leases.
+	Arbiter bool
+	Daemon  Settings
 }
 
 // Client is a program, or Count alike on each of its hosts.
@@ -122,7 +124,7 @@ func (h *Host) ports() []int {
 	return []int{defaultPort}
 }
 
-func (c *Client) check() error { return checkName(c.Name) }
+func (c *Client) check() error { return errors.Join(checkName(c.Name), c.checkGroups()) }
 
 // Group is a multicast address.
 type Group string

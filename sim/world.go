@@ -57,6 +57,7 @@ func newWorld(s *Scenario, seed uint64, o Options, system *loop.System) *world {
 	for _, m := range w.cast.hosts.members {
 		w.addHost(lan, m)
 	}
+	w.seatArbiters()
 	for _, m := range w.cast.clients.members {
 		w.clients = append(w.clients, newClient(w, m))
 	}
