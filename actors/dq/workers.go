@@ -1,6 +1,7 @@
 package dq
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 
@@ -211,7 +212,7 @@ func (r *rota) Len() int { return len(r.workers) }
 
 func (r *rota) Less(i, j int) bool {
 	a, b := r.workers[i], r.workers[j]
-	return a.terms.Weight > b.terms.Weight || a.terms.Weight == b.terms.Weight && a.turn < b.turn
+	return cmp.Or(b.terms.Weight-a.terms.Weight, cmp.Compare(a.turn, b.turn), cmp.Compare(a.id, b.id)) < 0
 }
 
 func (r *rota) Swap(i, j int) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/rvbus/rvbus/proto/certified"
 	"github.com/rvbus/rvbus/proto/frame"
 	"github.com/rvbus/rvbus/proto/group"
 	"github.com/rvbus/rvbus/proto/link"
@@ -67,10 +68,10 @@ func (a *aside) open(ctx context.Context, t *Transport, queue *Queue, attach fun
 	return err
 }
 
-// forward passes on the advisories about the group. The others would only
+// forward passes on the advisories about the group or the queue. The others would only
 // repeat what the transport is told itself.
 func (a *aside) forward(m *Message) {
-	if m.subject.Len() < 3 || string(m.subject.Element(2)) != group.Source {
+	if m.subject.Len() < 3 || string(m.subject.Element(2)) != group.Source && string(m.subject.Element(2)) != certified.Source {
 		return
 	}
 	t := a.parent

@@ -94,6 +94,7 @@ func (t *Transport) awaitCallbacks() error {
 // stack costs Close a few microseconds, and the callbacks nothing.
 func inCallback() bool {
 	run := runtime.FuncForPC(reflect.ValueOf((*Listener).run).Pointer()).Name()
+	serve := runtime.FuncForPC(reflect.ValueOf((*Worker).serve).Pointer()).Name()
 	var callers [64]uintptr
 	for skip := 0; ; skip += len(callers) {
 		n := runtime.Callers(skip, callers[:])
@@ -103,7 +104,7 @@ func inCallback() bool {
 		frames := runtime.CallersFrames(callers[:n])
 		for more := true; more; {
 			var f runtime.Frame
-			if f, more = frames.Next(); f.Function == run {
+			if f, more = frames.Next(); f.Function == run || f.Function == serve {
 				return true
 			}
 		}
