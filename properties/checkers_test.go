@@ -23,7 +23,7 @@ const sender, near, far = 0, 1, 2
 func story() *History {
 	limits := Limits{
 		Pacing: "fair", Reliability: 60 * s, MaxBacklogAge: 60 * s,
-		RepairBuffer: 1 << 20, MaxBacklog: 1 << 20, MaxMemory: 1 << 30, MaxMessage: 1 << 20,
+		RepairBuffer: 1 << 20, MaxBacklog: 1 << 20, MaxMemory: 1 << 30, MaxMessage: 1 << 20, MinPace: 4 << 20,
 	}
 	whole := Span{From: 0, To: Never}
 	h := &History{Calm: 30 * s, Settled: 100 * s, End: 130 * s}
@@ -79,6 +79,12 @@ func stall(length time.Duration) twist {
 	return func(h *History) { h.Conns[sender].Stalls = []Span{{From: 10 * s, To: 10*s + length}} }
 }
 
+func delay(conn int, by time.Duration) twist {
+	return func(h *History) {
+		h.Conns[conn].Deliveries[2].At += by
+	}
+}
+
 func pacing(policy string) twist {
 	return func(h *History) { h.Daemons[0].Limits.Pacing, h.Daemons[1].Limits.Pacing = policy, policy }
 }
@@ -118,11 +124,12 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a count that is too low", []twist{miss(far, 0, 1), longCut, told}, "No silent loss: unreported"},
 		{"a count that is too high", []twist{miss(far, 1), longCut, advise(far, LostBroadcast, 80*s, 500)}, "No silent loss: false count"},
 		{"an advisory from before the message", []twist{miss(far, 1), longCut, advise(far, LostBroadcast, 10*s, -1)}, "No silent loss: unreported"},
+		{"or from long after the gap", []twist{miss(far, 1), longCut, advise(far, LostBroadcast, 80*s, -1)}, "No silent loss: unreported"},
 		{"unless the stream was never heard again", []twist{miss(far, 1, 2), longCut, advise(far, LostBroadcast, 10*s+500*ms, -1),
 			func(h *History) { h.Streams[0].Heard[1] = 10*s + ms }}, ""},
-		{"a reported gap in a cut that fits the window", []twist{miss(far, 1), shortCut, advise(far, LostBroadcast, 20*s, -1)}, "No silent loss: needless"},
+		{"a reported gap in a cut that fits the window", []twist{miss(far, 1), shortCut, advise(far, LostBroadcast, 12*s, -1)}, "No silent loss: needless"},
 		{"but not the buffer", []twist{miss(far, 1), shortCut, tinyRepair, told}, ""},
-		{"unless the sender waits for all", []twist{miss(far, 1), shortCut, tinyRepair, pacing("slowest"), advise(far, LostBroadcast, 20*s, -1),
+		{"unless the sender waits for all", []twist{miss(far, 1), shortCut, tinyRepair, pacing("slowest"), advise(far, LostBroadcast, 12*s, -1),
 			func(h *History) { h.Streams[0].From, h.Streams[1].From = -5*s, -5*s }}, "No silent loss: needless"},
 		{"an advisory with no cause", []twist{advise(far, LostBroadcast, 20*s, -1)}, "No silent loss: false alarm"},
 		{"a killed sender's tail, reported", []twist{miss(far, 2), killed, advise(far, LostBroadcast, 23*s, -1)}, ""},
@@ -139,6 +146,9 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"a healthy host is named", []twist{name(0, "host", "10.0.0.2")}, "Fair pace: false laggard"},
 		{"a frozen client holds a sender for 5 s", []twist{frozen, stall(5 * s)}, ""},
 		{"for longer", []twist{frozen, stall(15 * s)}, "Fair pace: sender held back"},
+		{"long after it has thawed", []twist{fault(Outage, 1, "far", 100*ms), func(h *History) { h.Conns[sender].Stalls = []Span{{From: 20 * s, To: 24 * s}} }}, "Fair pace: sender held back"},
+		{"a slow client keeps another waiting for a second", []twist{fault(Slowdown, 1, "far", 20*s), delay(near, s)}, ""},
+		{"for many", []twist{fault(Slowdown, 1, "far", 20*s), delay(near, 4*s)}, "Fair pace: listener kept waiting"},
 		{"where nobody is waited for", []twist{frozen, pacing("none"), stall(5 * s)}, "Fair pace: sender held back"},
 
 		{"too much memory", []twist{func(h *History) { h.Daemons[0].Memory[0].Bytes = 20 << 20 }}, "Bounded: over the limit"},

@@ -17,6 +17,8 @@ const (
 	// unknownFor is how long a sender keeps packets for a daemon that it has
 	// yet to hear of.
 	unknownFor = 2 * time.Second
+	// noticedDead is how long it takes to give up on a host that has vanished.
+	noticedDead = 15 * time.Second
 	// envelope is more than a frame adds to a simulated message.
 	envelope = 160
 )
@@ -93,14 +95,14 @@ func (x *exposure) blockages(p path) []history.Span {
 	return joined
 }
 
-// mayLose says whether the path may lose for good a message that was sent at
-// some time in the span.
-func (x *exposure) mayLose(p path, sent history.Span) bool {
+// mayLose says whether the path may lose for good a message of that size,
+// which was sent at some time in the span.
+func (x *exposure) mayLose(p path, sent history.Span, size int) bool {
 	if p.from == p.to {
 		return false
 	}
 	sender := &x.Daemons[p.from]
-	if x.diedWithIt(p, sent) || x.largest > x.Daemons[p.to].Limits.MaxMessage {
+	if x.diedWithIt(p, sent) || size > x.Daemons[p.to].Limits.MaxMessage {
 		return true
 	}
 	// Either end's stream begins when it joins the service, and the two have
@@ -141,8 +143,22 @@ func (x *exposure) diedWithIt(p path, sent history.Span) bool {
 	// Any receiver's trouble may have held the message in the sender's queue.
 	return slices.ContainsFunc(x.Faults, func(f history.Fault) bool {
 		itself := f.Effect == history.Ending && f.Client == "" && slices.Equal(f.Hosts, []int{sender.Host})
-		return f.Effect != history.Noise && !itself && f.From <= sender.To+recovery
+		return f.Effect != history.Noise && !itself && x.bears(f, p.from, p.service, history.Span{From: sent.From, To: sender.To + recovery})
 	})
+}
+
+// bears says whether a fault can have held up a daemon's senders on a service
+// at some time in the span.
+func (x *exposure) bears(f history.Fault, daemon int, service uint16, during history.Span) bool {
+	felt := history.Span{From: f.From, To: min(f.To, x.End) + recovery}
+	if limits := x.Daemons[daemon].Limits; f.Effect == history.Ending && limits.Pacing == "slowest" {
+		felt.To += max(limits.Reliability, noticedDead)
+	} else if f.Effect == history.Ending {
+		felt.To += noticedDead
+	}
+	return felt.Overlaps(during) && (f.Client == "" || slices.ContainsFunc(x.Conns, func(c history.Conn) bool {
+		return c.Client == f.Client && c.Service == service
+	}))
 }
 
 // overflows says whether the sender may have had more to keep than it has room for.

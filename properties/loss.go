@@ -54,18 +54,18 @@ func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findi
 		from := x.sourceOf(m)
 		// An inbox message may have gone to where its owner was before.
 		astray := moved && m.Owner != ""
-		possible := astray || x.mayLose(x.pathOf(m, c), history.Span{From: m.Made, To: min(m.Done, x.End)})
+		possible := astray || x.mayLose(x.pathOf(m, c), history.Span{From: m.Made, To: min(m.Done, x.End)}, m.Size)
 		// An advisory may have been on its way when the connection ended.
 		cutShort := c.To < x.Settled && (gap.Seen >= c.To-recovery || x.mayLag(c) || len(x.blocked[x.Daemons[c.Daemon].Host]) > 0)
 		var rule, why string
 		switch {
 		case m.Probe:
 			rule, why = "lost after the calm", "long after the last fault"
-		case possible && x.uncounted(c, m, astray):
+		case possible && x.uncounted(c, gap, astray):
 		case possible && !astray && x.lastHeard(m, c) == history.Never:
 		case possible && spend(m, from), spend(m, source{name: history.SlowConsumer}):
 		case cutShort && (possible || x.mayDrop(c)):
-		case !possible && (spend(m, from) || x.uncounted(c, m, astray)):
+		case !possible && (spend(m, from) || x.uncounted(c, gap, astray)):
 			rule, why = "needless", "although the faults fit the reliability window and the buffers"
 		default:
 			rule, why = "unreported", "and no advisory covers it"
@@ -82,15 +82,18 @@ func (x *exposure) checkMissing(c *history.Conn, missing []history.Gap, f *findi
 }
 
 // uncounted says whether a DATALOSS without a count covers a message: one that
-// came after the message was sent, or one that reported a silence which its
-// stream never broke.
-func (x *exposure) uncounted(c *history.Conn, m *history.Message, astray bool) bool {
+// came after the message was sent and no later than the gap showed, or one that
+// reported a silence which its stream never broke.
+func (x *exposure) uncounted(c *history.Conn, gap history.Gap, astray bool) bool {
+	m := &x.Messages[gap.Message]
 	from := x.sourceOf(m)
 	return slices.ContainsFunc(c.Advisories, func(a history.Advisory) bool {
 		if a.Name != from.name || a.Messages >= 0 || a.Host != from.host && !astray {
 			return false
 		}
-		return a.At >= m.Made || a.At >= x.lastHeard(m, c)
+		// A slow reader may take long over what was queued between the two.
+		timely := a.At-recovery <= gap.Seen || x.mayLag(c)
+		return a.At >= m.Made && timely || a.At >= x.lastHeard(m, c)
 	})
 }
 
@@ -130,7 +133,7 @@ func (x *exposure) mayAlarm(c *history.Conn, a history.Advisory) bool {
 		p := path{i, c.Daemon, c.Service}
 		if d := &x.Daemons[i]; d.Host == a.Host && d.From <= a.At && i != c.Daemon {
 			silent := a.Messages < 0 && (d.Killed && d.To <= a.At || len(x.blockages(p)) > 0)
-			if silent || x.mayLose(p, history.Span{To: a.At}) {
+			if silent || x.mayLose(p, history.Span{To: a.At}, x.largest) {
 				return true
 			}
 		}

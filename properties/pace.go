@@ -9,8 +9,15 @@ import (
 
 func init() { register("Fair pace", fairPace) }
 
-// laggardAfter is how long a receiver that takes nothing may hold a sender back.
-const laggardAfter = 5 * time.Second
+const (
+	// laggardAfter is how long a receiver that takes nothing may hold a sender back.
+	laggardAfter = 5 * time.Second
+	// slowAfter is how long one below the minimum pace may keep another waiting:
+	// a second, and the time for word of that to travel.
+	slowAfter = 1500 * time.Millisecond
+	// late is the delay from which a listener counts as kept waiting.
+	late = 100 * time.Millisecond
+)
 
 // fairPace checks that a sender waits for every receiver that keeps pace, that
 // only those that do not are named, and that they hold nobody back for long.
@@ -20,6 +27,7 @@ func fairPace(h *history.History, f *findings) {
 		c := &h.Conns[i]
 		x.checkDrops(c, f)
 		x.checkStalls(c, f)
+		x.checkStarving(c, f)
 	}
 	for i := range h.Daemons {
 		x.checkLaggards(i, f)
@@ -42,8 +50,12 @@ func (x *exposure) mayAge(c *history.Conn) bool {
 
 // unpaced says whether some sender was not waiting for the client's daemon.
 func (x *exposure) unpaced(c *history.Conn) bool {
-	address := x.Hosts[x.Daemons[c.Daemon].Host].Addr.String()
-	return slices.ContainsFunc(x.Daemons, func(d history.Daemon) bool { return d.Limits.Pacing == "none" || named(&d, "host", address) })
+	home := &x.Daemons[c.Daemon]
+	return home.Limits.Pacing == "none" || slices.ContainsFunc(x.Streams, func(s history.Stream) bool {
+		sender := &x.Daemons[s.Daemon]
+		return s.Service == c.Service && s.Heard[c.Daemon] > c.From && s.From <= c.To &&
+			(sender.Limits.Pacing == "none" || named(sender, "host", x.Hosts[home.Host].Addr.String()))
+	})
 }
 
 func (x *exposure) checkDrops(c *history.Conn, f *findings) {
@@ -86,7 +98,7 @@ func (x *exposure) checkLaggards(daemon int, f *findings) {
 
 // checkStalls checks how long a sender's daemon left it unread. Each receiver
 // that stops may cost one wait. One that is merely slow may set the pace for as
-// long as it is the only receiver, so such runs are not judged.
+// long as it is the only receiver, so checkStarving judges those.
 func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 	d := &x.Daemons[c.Daemon]
 	if len(c.Stalls) == 0 || x.mayLag(c) || len(x.blocked[d.Host]) > 0 || x.shortOfMemory(c.Daemon) ||
@@ -97,7 +109,7 @@ func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 		allowed := recovery
 		for _, fault := range x.Faults {
 			switch {
-			case d.Limits.Pacing == "none" || fault.Effect == history.Noise || fault.From > stall.To:
+			case d.Limits.Pacing == "none" || fault.Effect == history.Noise || !x.bears(fault, c.Daemon, c.Service, stall):
 			case fault.Effect == history.Slowdown:
 				allowed += x.End
 			default:
@@ -109,4 +121,76 @@ func (x *exposure) checkStalls(c *history.Conn, f *findings) {
 				c.Client, waited.Round(time.Millisecond), allowed)
 		}
 	}
+}
+
+// wait is a time throughout which some message from one sender was late in
+// reaching a listener. First and last are messages, of which it got so many bytes.
+type wait struct {
+	history.Span
+	first, last, bytes int
+}
+
+// checkStarving checks that a healthy listener is not kept to less than the
+// minimum pace by other receivers, beyond the second that it takes to name each.
+func (x *exposure) checkStarving(c *history.Conn, f *findings) {
+	if !x.healthy(c) {
+		return
+	}
+	var waits []*wait
+	latest := map[int]*wait{} // by sender
+	for _, d := range c.Deliveries {
+		if d.Message < 0 {
+			continue
+		}
+		m := &x.Messages[d.Message]
+		if d.At-m.Made < late || m.Owner != "" {
+			continue
+		}
+		w := latest[m.Conn]
+		if w == nil || m.Made+late > w.To {
+			w = &wait{Span: history.Span{From: m.Made + late}, first: d.Message}
+			latest[m.Conn], waits = w, append(waits, w)
+		}
+		w.To, w.last, w.bytes = d.At, max(w.last, d.Message), w.bytes+m.Size
+	}
+	for _, w := range waits {
+		if w.To-w.From <= slowAfter {
+			continue
+		}
+		sender := &x.Conns[x.Messages[w.first].Conn]
+		if allowed := x.allowance(w, sender); w.To-w.From > allowed {
+			f.add("listener kept waiting", w.To, c.Host, "%s got %d bytes from %s in %v of waiting, where %v is the most that slow receivers explain",
+				c.Client, w.bytes, sender.Client, (w.To - w.From).Round(time.Millisecond), allowed.Round(time.Millisecond))
+		}
+	}
+}
+
+// healthy says whether nothing slowed a client or its daemon, which paces fairly.
+func (x *exposure) healthy(c *history.Conn) bool {
+	d := &x.Daemons[c.Daemon]
+	return !x.mayLag(c) && len(x.blocked[d.Host]) == 0 && !x.shortOfMemory(c.Daemon) && d.Limits.Pacing != "slowest" && d.Limits.MinPace > 0
+}
+
+// allowance is how long a wait may last: the time to carry at the minimum pace
+// all that the sender's daemon had to, and a turn for each receiver in trouble.
+func (x *exposure) allowance(w *wait, sender *history.Conn) time.Duration {
+	own, all := 0, 0
+	for _, m := range x.Messages[w.first : w.last+1] {
+		if from := &x.Conns[m.Conn]; from.Daemon == sender.Daemon {
+			if all += m.Size + envelope; from == sender {
+				own += m.Size
+			}
+		}
+	}
+	// One that wants little of what is sent is not what the sender's pace is for.
+	if !x.healthy(sender) || w.bytes < own/2 {
+		return history.Never
+	}
+	allowed := slowAfter + time.Duration(all)*time.Second/time.Duration(x.Daemons[sender.Daemon].Limits.MinPace)
+	for _, fault := range x.Faults {
+		if x.bears(fault, sender.Daemon, sender.Service, w.Span) {
+			allowed += slowAfter * time.Duration(len(fault.Hosts))
+		}
+	}
+	return allowed
 }

@@ -249,6 +249,20 @@ func TestRepliesFollowAClientOrAreReported(t *testing.T) {
 	o.want(len(c.Deliveries) > 20, "only %d replies followed it", len(c.Deliveries))
 }
 
+func TestAFloodToADeadInboxHarmsNoOther(t *testing.T) {
+	o := play(t, "dead-inbox")
+	c := o.client("operator")
+	o.want(o.Marks["segment.inboxes_not_found"] > 0, "no flood was given up on")
+	o.want(len(c.Deliveries) == 201 && len(c.Advisories) == 0 && c.slowest() < 5*ms, "the other client got %d, and was told %v", len(c.Deliveries), c.Advisories)
+}
+
+func TestAFullDaemonStallsNoOtherHost(t *testing.T) {
+	o := play(t, "full-daemon")
+	c := o.client("screen")
+	o.want(o.Marks["clients.memory_waits"] > 0, "the daemon's memory never filled")
+	o.want(len(c.Deliveries) == 7001 && c.slowest() < 1500*ms, "another host's listener got %d, and waited up to %v", len(c.Deliveries), c.slowest())
+}
+
 func TestTwoDaemonsShareAHost(t *testing.T) {
 	o := play(t, "two-daemons")
 	o.wantNoLoss(2 * 101)
@@ -270,6 +284,14 @@ func TestAFrozenSubscriberCostsTheOthersOnePause(t *testing.T) {
 	frozen := o.client("screen-5")
 	o.want(len(frozen.missing) > 0 && dropped(frozen.Conn) == len(frozen.missing), "it missed %d, and was told of %d", len(frozen.missing), dropped(frozen.Conn))
 	o.want(o.Report.PeakMemory < 4<<20, "memory was not bounded")
+}
+
+func TestASlowSubscriberIsLeftBehindAfterASecond(t *testing.T) {
+	o := play(t, "slow-subscriber")
+	fast, slow := o.client("fast"), o.client("slow")
+	done := fast.Deliveries[999].At
+	o.want(len(fast.Deliveries) == 1001 && done > s && done < 2*s, "the fast one got %d, by %v", len(fast.Deliveries), done)
+	o.want(len(slow.missing) > 0 && dropped(slow.Conn) == len(slow.missing), "the slow one missed %d, and was told of %d", len(slow.missing), dropped(slow.Conn))
 }
 
 func TestASubscriptionStormShutsNobodyOut(t *testing.T) {

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/rvbus/rvbus/netsim"
 	"github.com/rvbus/rvbus/sim/history"
@@ -13,6 +15,12 @@ func init() {
 		c := &Cut{Host: g.daemonHost(), Only: sometimes(g, 50, "incoming", "outgoing", "multicast"), When: g.when()}
 		if c.Only != "multicast" {
 			c.From = sometimes(g, 30, g.daemonHost())
+		}
+		// A newcomer is most exposed between hearing a stream and being welcomed to it.
+		if joiner := g.client(); g.chance(40) && joiner.At+c.For+time.Second < g.Duration {
+			c.Host, c.From = joiner.Host, nil
+			meeting := 4*cmp.Or(g.Network.Latency, defaultLink.Latency) + 200*time.Microsecond
+			c.At = joiner.At + time.Duration(g.Int64N(meeting.Microseconds()))*time.Microsecond
 		}
 		g.add(c)
 	})

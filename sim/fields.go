@@ -16,6 +16,7 @@ import (
 //
 //	required     the key must be given
 //	halve        shrinking tries smaller values
+//	seconds      a time may be a bare number, as in rvd's flags
 //	max=VALUE    the largest value allowed
 //	of=A|B       the words allowed
 type field struct {
@@ -46,7 +47,7 @@ func fieldsOf(v reflect.Value) []field {
 	return list
 }
 
-// keyOf turns UDPBuffer into udp-buffer.
+// keyOf turns UDPLimit into udp-limit.
 func keyOf(name string) string {
 	var key strings.Builder
 	for i, r := range name {

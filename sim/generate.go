@@ -137,7 +137,7 @@ func (g *generator) drawSettings() {
 		MaxMemory:         sometimes[Bytes](g, 10, 256<<10, 1<<20),
 		RepairRate:        sometimes[Bytes](g, 10, 1<<20),
 		PacketSize:        sometimes[Bytes](g, 20, 256, 512),
-		UDPBuffer:         sometimes[Bytes](g, 15, 64<<10),
+		UDPBufferSize:     sometimes[Bytes](g, 15, 64<<10),
 		RepairBuffer:      sometimes[Bytes](g, 40, 64<<10, 256<<10),
 		FirstSequence:     sometimes(g, 50, math.MaxUint64-g.Uint64N(100), math.MaxInt64-g.Uint64N(100), math.MaxUint32-g.Uint64N(100)),
 	}
@@ -154,6 +154,12 @@ func (g *generator) drawFlood() {
 	at := 10 * time.Millisecond
 	from.Do = append(from.Do, &Publish{Subject: "A.X", Flow: Flow{At: at, Count: count, Size: 4000, Rate: sometimes(g, 60, int(count*time.Second/g.Duration))}})
 	to.Do = append(to.Do, &Listen{Subject: "A.>"})
+	// A slow reader is a laggard only if it keeps another waiting.
+	if g.Duration >= 8*time.Second && g.chance(60) {
+		from.Do[len(from.Do)-1].(*Publish).Rate = 0
+		from.Do, to.Reads = append(from.Do, &Listen{Subject: "A.X"}), 100<<10
+		return
+	}
 	host := HostNames{g.daemons[min(1, len(g.daemons)-1)]}
 	g.add(oneOf[Fault](g,
 		&Loss{Host: host, Rate: 35},

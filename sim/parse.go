@@ -174,6 +174,9 @@ func setField(f field, text string) error {
 			return unknown("value", text, allowed)
 		}
 	}
+	if f.tagged("seconds") && strings.Trim(text, "0123456789.") == "" {
+		text += "s"
+	}
 	if err := setValue(f.value, text); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 const site = `# One desk on a bad link.
 duration: 5s
 network: {latency: 200us, rate: 1Gbit}
-daemon: {max-consumer-buffer: 64MiB}
+daemon: {max-consumer-buffer: 64MiB, reliability: 30, udp-buffer-size: 1MiB}
 hosts:
   - {name: feed}
   - {name: desk, count: 3}
@@ -34,7 +34,7 @@ faults:
 var siteValue = &Scenario{
 	Duration: 5 * time.Second,
 	Network:  Network{Link: Link{Latency: 200 * time.Microsecond, Rate: 1e9}},
-	Daemon:   Settings{MaxConsumerBuffer: 64 << 20},
+	Daemon:   Settings{MaxConsumerBuffer: 64 << 20, Reliability: 30 * time.Second, UDPBufferSize: 1 << 20},
 	Hosts:    []Host{{Name: "feed"}, {Name: "desk", Count: 3}},
 	Clients: []Client{
 		{Name: "ticker", Host: HostNames{"feed"}, Do: []Activity{&Publish{"PRICE.IBM", Flow{Count: 100, Rate: 50, Size: 1000}}}},
@@ -63,7 +63,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestMistakesNameTheirLine(t *testing.T) {
 	for _, tc := range []struct{ from, to, want string }{
 		{"hosts:", "hots:", `f:5: unknown key "hots"; did you mean "hosts"?`},
-		{"size:", "sise:", `f:12: unknown key "sise"; did you mean "size"?`},
+		{" size:", " sise:", `f:12: unknown key "sise"; did you mean "size"?`},
 		{"- loss:", "- los:", `f:18: unknown kind "los"; did you mean "loss"?`},
 		{"desk-2", "dsk-2", `f:18: unknown host "dsk-2"; did you mean "desk-2"?`},
 		{"host: feed", "host: Feed", `f:10: unknown host "Feed"; did you mean "feed"?`},

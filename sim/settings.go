@@ -12,15 +12,16 @@ import (
 type Settings struct {
 	Pacing            string `sim:"of=fair|slowest|none"`
 	MinPace           Bytes
-	Reliability       time.Duration `sim:"max=1h"`
+	Reliability       time.Duration `sim:"seconds,max=1h"`
 	MaxMessage        Bytes
 	MaxConsumerBuffer Bytes
-	MaxConsumerAge    time.Duration
+	MaxConsumerAge    time.Duration `sim:"seconds"`
 	MaxMemory         Bytes
 	PacketSize        Bytes
-	UDPBuffer         Bytes
+	UDPBufferSize     Bytes
 	RepairBuffer      Bytes
 	RepairRate        Bytes
+	MaxLedger         Bytes
 	// FirstSequence starts every stream at this number, to bring its wrap near.
 	FirstSequence uint64
 }
@@ -41,9 +42,10 @@ func (s Settings) config(site Settings) (daemon.Config, error) {
 		cfg.MaxBacklogAge = cmp.Or(s.MaxConsumerAge, cfg.MaxBacklogAge)
 		cfg.MaxMemory = cmp.Or(int(s.MaxMemory), cfg.MaxMemory)
 		cfg.PacketSize = cmp.Or(int(s.PacketSize), cfg.PacketSize)
-		cfg.UDPBuffer = cmp.Or(int(s.UDPBuffer), cfg.UDPBuffer)
+		cfg.UDPBuffer = cmp.Or(int(s.UDPBufferSize), cfg.UDPBuffer)
 		cfg.RepairBuffer = cmp.Or(int(s.RepairBuffer), cfg.RepairBuffer)
 		cfg.RepairRate = cmp.Or(int(s.RepairRate), cfg.RepairRate)
+		cfg.MaxLedger = cmp.Or(int(s.MaxLedger), cfg.MaxLedger)
 		cfg.FirstSequence = cmp.Or(s.FirstSequence, cfg.FirstSequence)
 	}
 	return cfg, cfg.Validate()
@@ -53,5 +55,6 @@ func limitsOf(cfg daemon.Config) history.Limits {
 	return history.Limits{
 		Pacing: cfg.Pacing.String(), Reliability: cfg.Reliability, MaxBacklogAge: cfg.MaxBacklogAge,
 		RepairBuffer: cfg.RepairBuffer, MaxBacklog: cfg.MaxBacklog, MaxMemory: cfg.MaxMemory, MaxMessage: cfg.MaxMessage,
+		MinPace: cfg.MinPace,
 	}
 }

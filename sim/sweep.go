@@ -63,17 +63,17 @@ func Sweep(ctx context.Context, src Source, from uint64, count int, o Options, e
 	return sum
 }
 
-// Unreached returns the marks that no seed raised, but for those that none can.
+// Unreached returns the marks that no seed raised, but for those that are excused.
 func (s Summary) Unreached() []string {
 	return slices.DeleteFunc(slices.Sorted(slices.Values(bus.CounterNames())), func(name string) bool {
 		return s.Marks[name] > 0 || excusedMarks[name] != ""
 	})
 }
 
-// excusedMarks has the counters that a correct daemon cannot raise in the
-// simulator, each with the reason.
+// excusedMarks has the counters that no seed can be expected to raise, each with the reason.
 var excusedMarks = map[string]string{
-	"daemon.panics": "only a broken invariant raises it, and that fails the run",
+	"daemon.panics":           "only a broken invariant raises it, and that fails the run",
+	"clients.listens_refused": "it takes 16 MiB of subscriptions, too slow for a seed; the daemon's own tests raise it",
 }
 
 // mix folds a value into a hash.

@@ -20,9 +20,9 @@ type Daemon struct {
 // Limits are the settings on which the promises depend.
 type Limits struct {
 	// Pacing is "fair", "slowest" or "none".
-	Pacing                                          string
-	Reliability, MaxBacklogAge                      time.Duration
-	RepairBuffer, MaxBacklog, MaxMemory, MaxMessage int
+	Pacing                                                   string
+	Reliability, MaxBacklogAge                               time.Duration
+	RepairBuffer, MaxBacklog, MaxMemory, MaxMessage, MinPace int
 }
 
 // Sample is a reading of a gauge.
