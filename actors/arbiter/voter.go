@@ -209,6 +209,9 @@ func (v *voter) conclude(now port.Time) {
 			snapshotsTo = append(snapshotsTo, m.GetTo())
 		}
 	}
+	if !raft.IsEmptySnap(ready.Snapshot) {
+		v.Log.Info("this arbiter has caught up", "highest_token", v.desk.table.last)
+	}
 	for _, entry := range ready.CommittedEntries {
 		v.apply(now, entry)
 	}

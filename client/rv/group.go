@@ -155,6 +155,17 @@ func (m *Member) Active() bool {
 	return token != 0 && token == m.token && m.role.Err() == nil
 }
 
+// Until returns the time by which work under the latest strict role must have
+// stopped, unless its lease is renewed. In an ordinary group it is the zero time.
+func (m *Member) Until() time.Time {
+	if !m.strict {
+		return time.Time{}
+	}
+	m.own.mu.Lock()
+	defer m.own.mu.Unlock()
+	return m.own.born.Add(time.Duration(m.state.Until()))
+}
+
 // SetWeight changes the member's rank.
 func (m *Member) SetWeight(weight int) error {
 	if err := group.CheckWeight(weight); err != nil {

@@ -19,6 +19,8 @@ func commands() []*cli.Command {
 		listenCommand(),
 		requestCommand(),
 		replyCommand(),
+		memberCommand(),
+		monitorCommand(),
 		benchCommand(),
 		demoCommand(),
 	}
