@@ -14,6 +14,8 @@ import (
 type post struct {
 	// sums has the checksum of each message.
 	sums []uint32
+	// certified has that of each certified message.
+	certified []uint32
 	// calls counts the listens, cancels and publishes.
 	calls      int
 	body, data []byte

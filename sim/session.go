@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/rvbus/rvbus/proto/certified"
 	"github.com/rvbus/rvbus/proto/frame"
 	"github.com/rvbus/rvbus/proto/link"
 	"github.com/rvbus/rvbus/sim/history"
@@ -100,6 +101,7 @@ func (c *client) receive(e *link.Event) {
 	w := c.w
 	switch {
 	case c.session == nil:
+	case e.Labelled: // the certified workload keeps its own record
 	case e.Advisory:
 		c.recordAdvisory(e)
 	case c.forgets == nil || !c.forgets():
@@ -113,7 +115,7 @@ func (c *client) receive(e *link.Event) {
 }
 
 func (c *client) recordAdvisory(e *link.Event) {
-	if frame.Text(e.Data, "ADV_CLASS") == frame.Info {
+	if frame.Text(e.Data, "ADV_CLASS") == frame.Info || frame.Text(e.Data, "ADV_SOURCE") == certified.Source {
 		return
 	}
 	w := c.w

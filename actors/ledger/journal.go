@@ -93,7 +93,7 @@ func (l *ledger) change(ch change) bool {
 
 func (l *ledger) commitWithin(d time.Duration) {
 	l.commitBy = min(l.commitBy, l.now.Add(d))
-	l.timer.By(l.commitBy)
+	l.due(l.commitBy) // one that is due waits for the write in flight
 }
 
 // work starts the next write, if one is due.
