@@ -170,13 +170,12 @@ func (l *location) expire(now port.Time) {
 		d.giveUp(l)
 		return
 	}
-	host, _, _ := strings.Cut(l.transport, ".")
 	var likely, deaf []netip.AddrPort
 	for _, p := range d.peers {
 		if p.left {
 			continue
 		}
-		if p.hostID() == host {
+		if l.hostedBy(p) {
 			likely = append(likely, p.addr)
 		} else if l.tries >= 2*directTries && !p.hearsUs {
 			deaf = append(deaf, p.addr)
@@ -255,14 +254,25 @@ func (d *directory) arrived(transport string, epoch uint32) {
 // sweep forgets the transports whose messages have all arrived or expired.
 func (d *directory) sweep(now port.Time) {
 	d.trim(now)
+	defer func() { d.reunited = nil }()
 	d.order = slices.DeleteFunc(d.order, func(l *location) bool {
-		stale := !l.searching() && now.Sub(l.usedAt) > 2*d.cfg.Reliability
+		keep := 2 * d.cfg.Reliability
+		if l.dropped {
+			keep *= 5
+			if slices.ContainsFunc(d.reunited, l.hostedBy) {
+				d.search(now, l) // it may have been cut off, and has a loss to hear of
+			}
+		}
+		stale := !l.searching() && now.Sub(l.usedAt) > keep
 		if stale {
 			delete(d.known, l.transport)
 		}
 		return stale
 	})
 }
+
+// hostedBy says whether a daemon is on the host that the transport's id names.
+func (l *location) hostedBy(p *peer) bool { return strings.HasPrefix(l.transport, p.hostID()) }
 
 func (p *peer) hostID() string {
 	if p.named != p.addr.Addr() {

@@ -79,6 +79,7 @@ func (s *Segment) peer(now port.Time, id packet.ID, addr netip.AddrPort) *peer {
 		}
 		p = &peer{id: id}
 		s.peers, s.peersByID[id] = append(s.peers, p), p
+		s.reunited = append(s.reunited, p)
 	}
 	p.addr, p.heardAt = addr, now
 	return p

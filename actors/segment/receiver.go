@@ -70,7 +70,7 @@ func newReceiver(now port.Time, st *station, from *peer, origin *bus.Origin, hea
 
 func (r *receiver) hear(now port.Time) {
 	if r.mute {
-		r.mute, r.polled = false, true
+		r.mute, r.polled, r.reunited = false, true, append(r.reunited, r.from)
 		r.Log.Info("a silent host is heard again", "host", r.from.addr.Addr())
 	}
 	r.heardAt = now

@@ -163,7 +163,7 @@ func (s *sender) release(now port.Time) {
 		switch {
 		case age >= s.cfg.Reliability:
 		case passed && (s.to != nil || age >= linger || !young && s.kept > lingerBytes):
-		case !awaited && (s.kept > s.cfg.RepairBuffer || s.memory.Excess() > 0):
+		case !awaited && (s.kept > s.cfg.RepairBuffer || !young && s.memory.Excess() > 0):
 		default:
 			return
 		}

@@ -38,6 +38,9 @@ type station struct {
 	watching bool
 	// demandStale says that what other daemons want may have changed.
 	demandStale bool
+	// reunited lists the daemons that have been heard again, or for the first
+	// time, since the last sweep.
+	reunited []*peer
 	// sendersDone says that some sender has finished.
 	sendersDone bool
 }
