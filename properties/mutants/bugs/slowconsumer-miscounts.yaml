@@ -2,4 +2,4 @@ about: SLOWCONSUMER counts only the last batch that was dropped.
 file: actors/subscriber/output.go
 find: 'c.dropped.messages + messages,'
 replace: 'messages,'
-seed: 32
+seed: 6
