@@ -69,11 +69,16 @@ type correspondent struct {
 	calls map[link.Ticket]func(seqno uint64, data rvmsg.View, err error)
 }
 
-func (c *client) correspond(o certified.Options) *correspondent {
-	p := &correspondent{client: c, options: o}
+// keepLedgers gives the client's daemons a data folder.
+func (c *client) keepLedgers() {
 	for _, n := range c.daemons {
 		n.cfg.Data, n.cfg.Resume = "data", true
 	}
+}
+
+func (c *client) correspond(o certified.Options) *correspondent {
+	p := &correspondent{client: c, options: o}
+	c.keepLedgers()
 	c.onStart = append(c.onStart, func(l *link.Link) {
 		p.life++
 		p.state, p.calls = certified.Attach(l, p), map[link.Ticket]func(uint64, rvmsg.View, error){}
@@ -194,7 +199,7 @@ func (a *Certify) check() error {
 }
 
 func (a *Certify) begin(c *client) {
-	p := c.correspond(certified.Options{Name: cmp.Or(a.As, c.name), Durable: !a.Volatile, MayMove: a.MayMove})
+	p := c.correspond(certified.Options{Name: cmp.Or(a.As, c.name), Durable: !a.Volatile, MayMove: a.MayMove, Old: true})
 	pattern := string(a.Subject)
 	if a.Spread > 0 {
 		pattern += ".*"
@@ -270,6 +275,11 @@ func (*Salvage) begin(c *client) {
 	p := c.correspond(certified.Options{})
 	var look func()
 	look = func() {
+		// Asking all the time would keep the run from ever going quiet.
+		if n := c.daemons[0]; n.daemon == nil || n.daemon.Counters()["ledger.damaged"] <= n.daemon.Counters()["ledger.salvaged"] {
+			c.later(2*time.Second, look)
+			return
+		}
 		ticket, _ := p.state.Ask(certified.Review, certified.Call{})
 		p.calls[ticket] = func(_ uint64, data rvmsg.View, _ error) {
 			var all certified.Summaries
@@ -279,7 +289,9 @@ func (*Salvage) begin(c *client) {
 					_, _ = p.state.Ask(certified.Salvage, certified.Call{Name: l.Folder})
 				}
 			}
-			c.later(2*time.Second, look)
+			if c.w.Now() < c.w.h.Calm+2*longestSilence { // one that cannot be salvaged stays damaged
+				c.later(2*time.Second, look)
+			}
 		}
 	}
 	p.opened = look

@@ -92,7 +92,8 @@ func (l *ledger) obey(verb certified.Verb, call *certified.Call, answer func(any
 		}
 		l.agree(call.Peer, call.Subject)
 	case certified.Remove:
-		if who == nil || len(call.Subject) > 0 && !slices.ContainsFunc(who.patterns, func(p subject.Subject) bool { return covered(call.Subject, p) }) {
+		ends := func(p subject.Subject) bool { return covered(call.Subject, p) }
+		if who == nil || !slices.ContainsFunc(who.patterns, ends) && (len(call.Subject) > 0 || who.cursors.len() == 0) {
 			answer(nil, fmt.Errorf("ledger %q has no such agreement with %q", l.name, call.Peer))
 			return
 		}

@@ -18,7 +18,10 @@ func listenCommand() *cli.Command {
 		ArgsUsage: "[FLAG...] SUBJECT...",
 		Description: "In a subject, * stands for one element and a last > for one or more; quote them.\n" +
 			"Advisories go to standard error and do not count, unless SUBJECT starts with _RV.",
-		Flags:  busFlags(printFlags(numberFlag("count", 0, 0, math.MaxInt, "end after `N` messages"))...),
+		Flags: busFlags(printFlags(
+			numberFlag("count", 0, 0, math.MaxInt, "end after `N` messages"),
+			nameFlag("cm", "listen certified under this `NAME`, and confirm each message once it is printed"),
+		)...),
 		Action: listen,
 	}
 }
@@ -31,10 +34,15 @@ func listen(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+	name, err := certifiedName(c)
+	if err != nil {
+		return err
+	}
 	return withSession(ctx, c, func(s *session.Session) error {
-		return s.Watch(ctx, session.Watch{
-			Subjects: patterns, Count: c.Int("count"), Printer: printer(c),
-			WildAdvisories: c.Name == tibrvlisten,
-		})
+		watch := session.Watch{Subjects: patterns, Count: c.Int("count"), Printer: printer(c), WildAdvisories: c.Name == tibrvlisten}
+		if len(name) > 0 {
+			return s.Collect(ctx, name[0], watch)
+		}
+		return s.Watch(ctx, watch)
 	})
 }

@@ -21,6 +21,8 @@ func commands() []*cli.Command {
 		replyCommand(),
 		memberCommand(),
 		monitorCommand(),
+		workCommand(),
+		ledgerCommand(),
 		benchCommand(),
 		demoCommand(),
 	}

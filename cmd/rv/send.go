@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/rvbus/rvbus/client/rv"
 	"github.com/rvbus/rvbus/cmd/rv/internal/feed"
 	"github.com/rvbus/rvbus/cmd/rv/internal/session"
 	"github.com/rvbus/rvbus/cmd/rv/internal/show"
+	"github.com/rvbus/rvbus/proto/certified"
 	"github.com/rvbus/rvbus/proto/rvmsg"
 )
 
@@ -25,8 +28,14 @@ func sendCommand() *cli.Command {
 		Flags: busFlags(
 			&cli.BoolFlag{Name: "lines", Usage: "read texts from standard input, one a line"},
 			&cli.BoolFlag{Name: "json", Usage: "read what listen -json prints; SUBJECT, if given, overrides each line's"},
+			nameFlag("cm", "send certified under this `NAME`, and print \"accepted SEQNO\" for each message"),
+			&cli.StringSliceFlag{Name: "add-listener", Usage: "with -cm, keep the messages for this `LISTENER` even if it is not running; repeatable"},
+			secondsFlag("time-limit", "", "with -cm, give a message up after so many `SECONDS` (never)"),
 		),
 		Action: func(ctx context.Context, c *cli.Command) error {
+			if !c.IsSet("cm") && (c.IsSet("add-listener") || c.IsSet("time-limit")) {
+				return misuse(c, "-add-listener and -time-limit go with -cm")
+			}
 			if c.Bool("lines") || c.Bool("json") {
 				return sendInput(ctx, c)
 			}
@@ -43,7 +52,7 @@ func sendArguments(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	return withSession(ctx, c, func(s *session.Session) error {
+	return withSender(ctx, c, to, func(s *session.Session) error {
 		defer s.Confirm(ctx)
 		for i, body := range bodies {
 			if c.Name == tibrvsend {
@@ -91,5 +100,40 @@ func sendInput(ctx context.Context, c *cli.Command) error {
 	if len(to) > 0 {
 		config.Subject = to[0]
 	}
-	return withSession(ctx, c, func(s *session.Session) error { return feed.Send(ctx, s, os.Stdin, config) })
+	return withSender(ctx, c, cmp.Or(config.Subject, ">"), func(s *session.Session) error { return feed.Send(ctx, s, os.Stdin, config) })
+}
+
+// certifiedName returns -cm, if it is set, in the bus's character set.
+func certifiedName(c *cli.Command) ([]string, error) {
+	if !c.IsSet("cm") {
+		return nil, nil
+	}
+	return subjects(c, c.String("cm"))
+}
+
+// withSender is withSession for a command that, with -cm, sends certified on
+// subjects that match pattern.
+func withSender(ctx context.Context, c *cli.Command, pattern string, work func(*session.Session) error) error {
+	name, err := certifiedName(c)
+	if err != nil {
+		return err
+	}
+	listeners, err := subjects(c, c.StringSlice("add-listener")...)
+	if err != nil {
+		return err
+	}
+	for _, listener := range listeners {
+		if err := certified.CheckName(listener); err != nil {
+			return misuse(c, "-add-listener: %v", err)
+		}
+	}
+	return withSession(ctx, c, func(s *session.Session) error {
+		if len(name) > 0 {
+			config := rv.CertifiedConfig{Name: name[0], TimeLimit: seconds(c, "time-limit")}
+			if err := s.Certify(ctx, config, listeners, pattern, os.Stdout); err != nil {
+				return err
+			}
+		}
+		return work(s)
+	})
 }

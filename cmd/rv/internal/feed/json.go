@@ -16,6 +16,8 @@ import (
 // what encoding/json would quietly replace.
 type envelope struct {
 	Subject, Reply, Fields json.RawMessage
+	// These describe a delivery, and are not sent.
+	Sender, Ledger, Seqno, Redelivered json.RawMessage
 }
 
 const shape = `a line is {"subject":"A.B","fields":[{"name":"DATA","type":"string","value":"hi"}]}`

@@ -10,6 +10,9 @@ import (
 // Publish sends a message, and waits for a lost daemon as long as ctx lasts.
 // The last one must be followed by Confirm.
 func (s *Session) Publish(ctx context.Context, to string, body any) error {
+	if s.certifying != nil {
+		return s.publishCertified(ctx, to, body)
+	}
 	if s.refusals == nil {
 		if err := s.awaitRefusals(); err != nil {
 			return err
@@ -46,6 +49,10 @@ func (s *Session) awaitRefusals() (err error) {
 // being paced. If some was refused or may be lost, the command can go on, and
 // fails in Finish.
 func (s *Session) Confirm(ctx context.Context) {
+	if c := s.certifying; c != nil {
+		s.report(len(c.pending))
+		return
+	}
 	if err := s.Flush(ctx); errors.Is(err, rv.ErrUnconfirmed) {
 		s.unconfirmed = true
 	}

@@ -24,6 +24,8 @@ type Config struct {
 	Service, Network, Daemon string
 	Description              string
 	Notes                    *show.Notes
+	// Quiet leaves out the note about a service with no network.
+	Quiet bool
 }
 
 // Session is a transport, with the notes about it.
@@ -37,6 +39,8 @@ type Session struct {
 	// refused says that there was one.
 	refusals *rv.Queue
 	refused  bool
+
+	certifying *certifying
 
 	closed chan error
 	finish context.CancelFunc
@@ -56,7 +60,7 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Status().Local {
+	if t.Status().Local && !config.Quiet {
 		config.Notes.Once("this service has no network, so its messages stay on this host; " +
 			"to reach others, give -network, or start rvd with -default-network or -peers")
 	}
@@ -79,6 +83,11 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 // Finish leaves the bus, and returns the outcome of the command whose work
 // ended with err. A signal is no failure.
 func (s *Session) Finish(err error) error {
+	if s.certifying != nil {
+		if failure := s.finishCertified(); failure != nil && (err == nil || errors.Is(err, failure) || errors.Is(err, context.Canceled)) {
+			err = failure
+		}
+	}
 	if s.refusals != nil {
 		for range s.catchUp(s.refusals) {
 		}

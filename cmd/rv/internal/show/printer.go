@@ -1,7 +1,9 @@
 package show
 
 import (
+	"fmt"
 	"io"
+	"strconv"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -39,14 +41,35 @@ func NewPrinter(out io.Writer, style Style) *Printer { return &Printer{style: st
 // Add appends a message to the batch. It fails, adding nothing, if JSON is
 // wanted and the message is malformed.
 func (p *Printer) Add(m *rv.Message) error {
+	receipt, _ := m.Receipt()
+	return p.AddCertified(m, receipt)
+}
+
+// AddCertified is Add with a given receipt. The zero one adds nothing to the line.
+func (p *Printer) AddCertified(m *rv.Message, r rv.Receipt) error {
 	if !p.style.JSON {
-		p.batch = append(appendText(p.appendTime(p.batch, time.Now()), m, p.style), '\n')
+		p.batch = p.appendTime(p.batch, time.Now())
+		if r.Sender != "" {
+			p.batch = fmt.Appendf(p.batch, "sender=%s, seqno=%d, ", busText(r.Sender, p.style.Encoding), r.Seqno)
+		}
+		if r.Redelivered {
+			p.batch = append(p.batch, "redelivered, "...)
+		}
+		p.batch = append(appendText(p.batch, m, p.style), '\n')
 		return nil
 	}
 	enc := p.style.Encoding
 	line := rvmsg.AppendJSONText(append(p.batch, `{"subject":`...), []byte(m.Subject()), enc)
 	if reply := m.ReplySubject(); reply != "" {
 		line = rvmsg.AppendJSONText(append(line, `,"reply":`...), []byte(reply), enc)
+	}
+	if r.Sender != "" {
+		// As a number, the id would be rounded by most readers of JSON.
+		line = rvmsg.AppendJSONText(append(line, `,"sender":`...), []byte(r.Sender), enc)
+		line = fmt.Appendf(line, `,"ledger":"%016x","seqno":%d`, r.Ledger, r.Seqno)
+	}
+	if r != (rv.Receipt{}) {
+		line = strconv.AppendBool(append(line, `,"redelivered":`...), r.Redelivered)
 	}
 	line, err := rvmsg.AppendJSON(append(line, `,"fields":`...), m.View(), enc)
 	if err == nil {
