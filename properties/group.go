@@ -98,8 +98,11 @@ func upsetsOf(h *history.History, events []groupEvent) (upsets []upset) {
 			upsets = append(upsets, upset{history.Span{From: e.At, To: e.At}, e.GroupEvent.What, e.Client})
 		}
 	}
+	// TCP makes up for a loss only after 200 ms, and twice that each time again, so
+	// heartbeats that cross a lossy link by TCP can be late by any amount.
+	byTCP := events[0].Strict || slices.ContainsFunc(h.Conns, func(c history.Conn) bool { return members[c.Client] && c.Host != h.Daemons[c.Daemon].Host })
 	for _, f := range h.Faults {
-		if f.Effect != history.Noise && f.To != history.Never && (f.Client == "" || members[f.Client] && f.Kind != "kill") {
+		if (f.Effect != history.Noise || byTCP && f.Kind == "loss") && f.To != history.Never && (f.Client == "" || members[f.Client] && f.Kind != "kill") {
 			upsets = append(upsets, upset{Span: f.Span})
 		}
 	}

@@ -113,7 +113,7 @@ func (a *Arbiter) work(now port.Time) {
 	}
 	a.timer.By(a.voter.work(now))
 	// One whose disk has stopped falls silent, so that it is not counted on.
-	if status := a.voter.durable; (checking || status != a.announced) && !a.voter.stalled(now) {
+	if status := a.voter.Status; (checking || status != a.announced) && !a.voter.stalled(now) {
 		a.announced = status
 		for _, c := range a.visitors {
 			c.send(&status)

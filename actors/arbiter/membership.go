@@ -37,10 +37,11 @@ func (v *voter) found(now port.Time) {
 	for _, id := range ids {
 		cluster = (cluster*0x9E3779B97F4A7C15 + id) | 1
 	}
-	first := uint64(1)
+	first, status := uint64(1), v.node.BasicStatus()
+	hard := &pb.HardState{Term: new(max(first, status.GetTerm())), Vote: new(status.GetVote()), Commit: &first}
 	v.Log.Info("founded the arbiters", "voters", len(ids))
 	must(v.start(now, saved{
-		Status: lease.Status{ID: v.ID, Cluster: cluster}, hard: &pb.HardState{Term: &first, Commit: &first},
+		Status: lease.Status{ID: v.ID, Cluster: cluster}, hard: hard,
 		snapshot: &pb.Snapshot{Data: newTable().encode(), Metadata: &pb.SnapshotMetadata{Index: &first, Term: &first, ConfState: &pb.ConfState{Voters: ids}}},
 	}))
 	v.campaignAt = now

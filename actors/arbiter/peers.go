@@ -119,6 +119,9 @@ func (a *Arbiter) fromPeer(p *peer, record any) error {
 		if p.missed {
 			a.Log.Info("reached an arbiter", "arbiter", p.address, "id", idText(r.ID))
 		}
+		if v := a.voter; v != nil && v.Cluster != 0 && r.Cluster != 0 && r.Cluster != v.Cluster && *r != p.status {
+			a.Log.Error("a listed arbiter belongs to another set; to bring it into this one, remove its file", "arbiter", p.address, "file", fileName)
+		}
 		p.status, p.quiet, p.missed = *r, 0, false
 	case *lease.Verdict:
 		if asker, ok := a.petitions[r.Member]; ok {

@@ -33,7 +33,7 @@ func (v *voter) finished(now port.Time, job *port.Job) error {
 		v.Warn(diskFaults, "an arbiter cannot save its state, and does not vote until it can", "reason", job.Err)
 		v.retryAt = now.Add(retrySaveAfter)
 	case op.Verb == port.Write:
-		v.saving, v.durable = nil, v.Status
+		v.saving, v.durable = nil, true
 		v.conclude(now)
 	case job.Err != nil:
 		return fmt.Errorf("cannot read the data folder: %w", job.Err)
@@ -122,5 +122,5 @@ func (v *voter) retrySave(now port.Time) {
 }
 
 func (v *voter) stalled(now port.Time) bool {
-	return v.durable.ID == 0 || v.saving != nil && now >= v.savingSince.Add(stallAfter)
+	return !v.durable || v.saving != nil && now >= v.savingSince.Add(stallAfter)
 }

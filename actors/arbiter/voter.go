@@ -1,6 +1,7 @@
 package arbiter
 
 import (
+	"cmp"
 	"log/slog"
 	"slices"
 	"time"
@@ -38,6 +39,8 @@ type voter struct {
 	peers []*peer
 
 	lease.Status
+	// courted is the cluster that it last heard from, and answers while it has none.
+	courted uint64
 	// node is nil until the file has been read.
 	node    *raft.RawNode
 	storage *raft.MemoryStorage
@@ -45,11 +48,11 @@ type voter struct {
 	applied uint64
 	desk    *desk
 
-	// saving is the file that is being written, for which ready waits, and
-	// durable the status in the last that was.
+	// saving is the file that is being written, for which ready waits. Durable
+	// says that one has been, so that its id may be shown.
 	saving               []byte
 	ready                *raft.Ready
-	durable              lease.Status
+	durable              bool
 	savingSince, retryAt port.Time
 
 	// office is the term in which the desk is leading.
@@ -88,14 +91,17 @@ func (v *voter) visited(now port.Time, from *conn, record any) error {
 }
 
 func (v *voter) step(now port.Time, cluster uint64, m *pb.Message) {
-	if v.Cluster == 0 {
-		v.Cluster = cluster
-	}
-	if cluster != v.Cluster {
+	if v.Cluster != 0 && cluster != v.Cluster {
 		return
 	}
 	_ = v.node.Step(m) // it refuses only what a voter that has been removed sends
-	if status := v.node.BasicStatus(); m.GetFrom() == status.Lead && m.GetTerm() == status.GetTerm() ||
+	status := v.node.BasicStatus()
+	// Only a log binds it. Were a vote to, a founder that lost its disk before
+	// handing any out would leave the others bound to nothing for good.
+	if v.courted = cluster; status.GetCommit() > 0 {
+		v.Cluster = cluster
+	}
+	if m.GetFrom() == status.Lead && m.GetTerm() == status.GetTerm() ||
 		m.GetType() == pb.MsgVote && m.GetFrom() == status.GetVote() {
 		v.deferElection(now)
 	}
@@ -203,7 +209,7 @@ func (v *voter) conclude(now port.Time) {
 	var snapshotsTo []uint64
 	for _, m := range ready.Messages {
 		if i := slices.IndexFunc(v.peers, func(p *peer) bool { return p.status.ID == m.GetTo() }); i >= 0 {
-			v.peers[i].conn.send(&lease.Raft{Cluster: v.Cluster, Message: marshal(nil, m)})
+			v.peers[i].conn.send(&lease.Raft{Cluster: cmp.Or(v.Cluster, v.courted), Message: marshal(nil, m)})
 		}
 		if m.GetType() == pb.MsgSnap {
 			snapshotsTo = append(snapshotsTo, m.GetTo())

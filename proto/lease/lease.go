@@ -33,7 +33,7 @@ func CheckOpening(b []byte) error {
 // Status is what an arbiter tells all who connect to it, often enough to show
 // that it is there.
 type Status struct {
-	// ID is drawn once for each data folder. Cluster is 0 until it has joined one.
+	// ID is drawn once for each data folder. Cluster is 0 until it has one's log.
 	ID, Cluster uint64
 }
 
