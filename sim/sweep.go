@@ -72,8 +72,11 @@ func (s Summary) Unreached() []string {
 
 // excusedMarks has the counters that no seed can be expected to raise, each with the reason.
 var excusedMarks = map[string]string{
-	"daemon.panics":           "only a broken invariant raises it, and that fails the run",
-	"clients.listens_refused": "it takes 16 MiB of subscriptions, too slow for a seed; the daemon's own tests raise it",
+	"ft.calls_refused":             "simulated members ask for nothing wrong; the client's tests raise it",
+	"ft.signals_dropped":           "the checksum stops damaged signals, and no seed has thousands of members; the election's tests give it both",
+	"arbiter.connections_rejected": "only daemons connect to simulated arbiters; the arbiter's own tests raise it",
+	"daemon.panics":                "only a broken invariant raises it, and that fails the run",
+	"clients.listens_refused":      "it takes 16 MiB of subscriptions, too slow for a seed; the daemon's own tests raise it",
 }
 
 // mix folds a value into a hash.

@@ -131,7 +131,7 @@ func (m *Member) Leave(now Time) {
 	if m.drop(ErrLeft); m.told != 0 && m.doing == 0 {
 		m.spent = m.told
 	}
-	if m.joined && !m.left {
+	if m.joined && !m.refused && !m.left {
 		m.link.Call(group.Subject(group.Leave), m.pulse(now).Encode())
 	}
 	m.left = true

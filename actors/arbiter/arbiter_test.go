@@ -1,0 +1,98 @@
+package arbiter_test
+
+import (
+	"log/slog"
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rvbus/rvbus/actors/daemon"
+	"github.com/rvbus/rvbus/actors/loop"
+	"github.com/rvbus/rvbus/actors/port"
+	"github.com/rvbus/rvbus/netsim"
+	"github.com/rvbus/rvbus/proto/lease"
+)
+
+type sink func(event any)
+
+func (s sink) Post(event any) { s(event) }
+
+// site is one simulated machine, whose daemon is the only arbiter.
+type site struct {
+	*testing.T
+	world   *netsim.World
+	process *netsim.Process
+	address string
+	log     strings.Builder
+}
+
+func newSite(t *testing.T) *site {
+	s := &site{T: t, world: netsim.New(1)}
+	machine := s.world.AddMachine("a", s.world.AddLAN("lan"))
+	s.process, s.address = machine.Start("rvd"), machine.Addr().String()+":7502"
+	return s
+}
+
+func (s *site) run() {
+	if err := s.world.Run(s.world.Now() + time.Second); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func (s *site) start() *daemon.Daemon {
+	cfg := daemon.Defaults()
+	cfg.Arbiters, cfg.ArbiterListen = []string{s.address}, netip.MustParseAddrPort(s.address)
+	d, err := daemon.Start(loop.NewSystem(), s.process.Host(), slog.New(slog.NewTextHandler(&s.log, nil)), cfg)
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.run()
+	return d
+}
+
+func (s *site) disk(op port.Op) []byte {
+	job := &port.Job{Ops: []port.Op{op}}
+	s.process.Host().Disk.Submit(job, sink(func(any) {}))
+	if s.run(); job.Err != nil {
+		s.Fatal(job.Err)
+	}
+	return job.Ops[0].Data
+}
+
+func (s *site) wantLogged(text string) {
+	if s.Helper(); !strings.Contains(s.log.String(), text) {
+		s.Errorf("the log lacks %q:\n%s", text, &s.log)
+	}
+}
+
+func TestAFileOfALaterVersionIsNamedAndLeft(t *testing.T) {
+	const later = "RVBUSAF\x02 and whatever that release writes"
+	s := newSite(t)
+	s.disk(port.Op{Verb: port.Write, Path: "arbiter", Data: []byte(later)})
+	if d := s.start(); d.Counters()["arbiter.elections_won"] != 0 {
+		t.Error("it leads")
+	}
+	s.wantLogged("it has version 2, and this release reads version 1")
+	if now := s.disk(port.Op{Verb: port.Read, Path: "arbiter", Data: make([]byte, 1000)}); string(now) != later {
+		t.Errorf("the file is now %q", now)
+	}
+}
+
+func TestAConnectionThatMakesNoSenseIsClosedAndNamed(t *testing.T) {
+	s := newSite(t)
+	d := s.start()
+	for input, reason := range map[string]string{
+		"GET / HTTP/1.1\r\n":                   "not an arbiter's connection",
+		"RVBUSAL\x02":                          "it speaks version 2",
+		lease.Opening + "\xff\xff\xff\xff":     "a length of 4294967295",
+		lease.Opening + "\x00\x00\x00\x01\x03": "malformed record of kind 3",
+	} {
+		s.process.Host().Network.Dial("tcp", s.address, sink(func(event any) { event.(*port.Dialed).Conn.Write([]byte(input)) }), nil)
+		s.run()
+		s.wantLogged(reason)
+	}
+	if counters := d.Counters(); counters["arbiter.connections_rejected"] != 4 || counters["arbiter.elections_won"] != 1 {
+		t.Errorf("counted %v", counters)
+	}
+}
