@@ -1,7 +1,10 @@
 package rv_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"os"
 	"path/filepath"
@@ -374,4 +377,25 @@ func TestCertifiedRefusals(t *testing.T) {
 	t.Cleanup(func() { _ = bare.Close() })
 	_, err = (&site{t: t, Daemon: bare}).named("TOOL").Send(bounded(t), "LOT", nil)
 	wantError(t, err, rv.ErrNotCertifiable)
+}
+
+func TestALedgerOfALaterVersionIsRefusedAndLeftAlone(t *testing.T) {
+	s := newSite(t)
+	s.named("TOOL").send("LOT", 1)
+	files, _ := filepath.Glob(filepath.Join(s.data, "*", "*.log"))
+	var later []byte
+	s.restart(func() {
+		data, err := os.ReadFile(files[0])
+		check(t, err)
+		later = []byte("RVBUSLDG\x00\x00\x00\x02")
+		later = append(binary.BigEndian.AppendUint32(later, crc32.Checksum(later, crc32.MakeTable(crc32.Castagnoli))), data[16:]...)
+		check(t, os.WriteFile(files[0], later, 0o600))
+	})
+	ledger := dial(t, rv.Config{Daemon: s.Address()}).Ledger(filepath.Base(filepath.Dir(files[0])))
+	if _, err := ledger.Salvage(bounded(t)); err == nil || !strings.Contains(err.Error(), "format version 2") {
+		t.Errorf("salvage says %v", err)
+	}
+	if data, _ := os.ReadFile(files[0]); !bytes.Equal(data, later) {
+		t.Error("the file was changed")
+	}
 }

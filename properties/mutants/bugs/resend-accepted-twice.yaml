@@ -1,0 +1,6 @@
+about: A send that is repeated after a lost connection is taken as new.
+file: actors/ledger/ledger.go
+find: 'repeat := s.send != 0 &&'
+replace: 'repeat := false &&'
+scenario: certified
+seed: 1
