@@ -45,7 +45,7 @@ type head struct {
 	durable       bool
 }
 
-func (h *head) code(c *coder) {
+func (h *head) codeHead(c *coder) {
 	c.number(&h.id)
 	blob(c, &h.name)
 	blob(c, &h.network)

@@ -37,7 +37,7 @@ func sample() (f file, second, third int) {
 		b := book{}
 		b.apply(&change{kind: kindAgree, listener: "MES", subject: subject.MustParse("LOT.>")})
 		part.start()
-		part.add(kindHead, (&head{id: sampleKey, name: "TOOL", network: ";239.1.1.1", durable: true}).code)
+		part.add(kindHead, (&head{id: sampleKey, name: "TOOL", network: ";239.1.1.1", durable: true}).codeHead)
 		part.add(kindCheckpoint, b.save(0).code)
 	})
 	return f, commit(message(1)), commit(message(2))

@@ -79,7 +79,7 @@ func (l *ledger) active() *segment { return l.segments[len(l.segments)-1] }
 
 // change applies a change now, and writes it soon.
 func (l *ledger) change(ch change) bool {
-	if !l.book.apply(&ch) {
+	if !l.apply(&ch) {
 		return false
 	}
 	if ch.subject = slices.Clone(ch.subject); len(l.changes) < maxChanges {
@@ -178,8 +178,8 @@ func (l *ledger) roll() {
 	}
 	f.start()
 	// Salvage could do nothing without these, so there are two of each.
-	for saved, i := l.book.save(l.age()), 0; i < 2; i++ {
-		f.add(kindHead, l.head.code)
+	for saved, i := l.save(l.age()), 0; i < 2; i++ {
+		f.add(kindHead, l.codeHead)
 		f.add(kindCheckpoint, saved.code)
 	}
 	l.seal(&f)

@@ -166,9 +166,10 @@ func (l *ledger) fetch(places []place, done func([]stored)) {
 		}
 		messages := make([]stored, len(places))
 		for i, p := range places {
-			f, op, whole := &files[within[i]], &ops[within[i]], false
+			f, op := &files[within[i]], &ops[within[i]]
 			f.data = op.Data
-			if messages[i], whole = f.message(p); !whole {
+			m, whole := f.message(p)
+			if messages[i] = m; !whole {
 				l.halt(damageAt(op.Path, int(p.offset)))
 				done(nil)
 				return

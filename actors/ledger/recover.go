@@ -88,7 +88,7 @@ func (l *ledger) replay(r *recovery, record item) bool {
 	c := reader(record.body)
 	switch record.kind {
 	case kindHead:
-		l.head.code(&c)
+		l.codeHead(&c)
 	case kindCheckpoint:
 		var p checkpoint
 		if p.code(&c); !c.bad {

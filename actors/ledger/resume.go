@@ -71,7 +71,7 @@ func (r *resumer) look(service uint16, key uint64, entries []port.Entry) {
 		f.data = op.Data
 		for _, record := range f.survey(true).records {
 			if c := reader(record.body); record.kind == kindHead {
-				h.code(&c)
+				h.codeHead(&c)
 			}
 		}
 		r.start(service, h.network)

@@ -200,9 +200,10 @@ func (l *ledger) hear(n *note) {
 			who.remindAt = l.now.Add(minRemind)
 			l.timer.By(who.remindAt)
 		}
-		if n.verb == noteConfirm {
+		switch n.verb {
+		case noteConfirm:
 			l.confirm(who, n)
-		} else if n.verb == noteFetch {
+		case noteFetch:
 			l.serve(who, n)
 		}
 	}

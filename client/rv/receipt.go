@@ -85,7 +85,7 @@ func (c *Certified) Listen(subj string, callback func(*Message)) (*Listener, err
 }
 
 // ListenExplicit is Listen for a program that calls [Message.Confirm] itself.
-// Delivery pauses while the name has 4,096 messages or 8 MiB unconfirmed.
+// Delivery may pause while the name has over 3,000 messages or 6 MiB unconfirmed.
 func (c *Certified) ListenExplicit(subj string, callback func(*Message)) (*Listener, error) {
 	t := c.transport
 	if callback == nil {

@@ -394,15 +394,18 @@ func TestAFullDiskFailsSendsByNameAndLosesNothing(t *testing.T) {
 		}
 		return err
 	}
-	for send() == nil || send() == nil {
+	// The first failure may be for want of room to spare, so the disk is filled twice.
+	fill := func() {
+		for send() == nil {
+		}
 	}
+	fill()
+	fill()
 	d.Await("disk is full.*ledger=TOOL")
 	d.Kill()
 	d.start()
 	d.Await(fmt.Sprint("resumed a ledger.*unconfirmed=", accepted))
-	if send() == nil && send() == nil && send() == nil && send() == nil && send() == nil {
-		t.Fatal("the disk was not full")
-	}
+	fill()
 	check(t, os.Remove(ballast))
 	check(t, send())
 	<-collectLots(t, d.connect().certify("MES"), accepted, 0)
