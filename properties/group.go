@@ -141,7 +141,6 @@ func checkTurns(events []groupEvent, f *findings) {
 // checkElection looks at each stretch between one upset and the next.
 func checkElection(h *history.History, events []groupEvent, f *findings) {
 	terms, upsets := events[0], upsetsOf(h, events)
-	settling := history.Settling(terms.Activation)
 	var settled time.Duration
 	for i, u := range upsets {
 		next := h.Settled
@@ -151,16 +150,20 @@ func checkElection(h *history.History, events []groupEvent, f *findings) {
 		if alone := u.From >= settled && u.what != "" && u.what != history.Blocks; alone && !terms.Strict {
 			checkHandover(events, u, next, f)
 		}
+		settling := history.Settling(terms.Activation)
+		if u.what != "" && !terms.Strict {
+			settling = 2*terms.Activation + time.Second // a newcomer's wait, and a handover
+		}
 		if settled = max(settled, u.To+settling); settled >= next {
 			continue
 		}
 		if r := rosterAt(events, settled); !r.right(terms.Goal) {
-			f.add("wrong members active", settled, terms.Host, "%v after the last change, %s has %v active of %d members, with a goal of %d",
-				settling, terms.Group, r.names(), len(r.present), terms.Goal)
+			f.add("wrong members active", settled, terms.Host, "long after the last change, %s has %v active of %d members, with a goal of %d",
+				terms.Group, r.names(), len(r.present), terms.Goal)
 		}
 		for _, e := range events {
 			if what := e.GroupEvent.What; e.At > settled && e.At < next && (what == history.Activate || what == history.Deactivate) {
-				f.add("false takeover", e.At, e.Host, "%v, although nothing has happened to %s since %v", e.GroupEvent, e.Group, settled-settling)
+				f.add("false takeover", e.At, e.Host, "%v, although %s has had no cause to change since %v", e.GroupEvent, e.Group, settled)
 			}
 		}
 	}

@@ -70,6 +70,24 @@ func TestSteppingTheWallClockMovesNoRole(t *testing.T) {
 	o.want(o.Marks["arbiter.elections_won"] == 1, "the arbiters had %d leaders", o.Marks["arbiter.elections_won"])
 }
 
+func TestALeaseOutlastsEveryArbiterThatGrantedIt(t *testing.T) {
+	t.Parallel()
+	sim.Sweep(t.Context(), load(t, "arbiters-in-turn"), 1, 5, checked(), func(r *sim.Result) {
+		wantClean(t, "arbiters-in-turn", r)
+		o := outcome{t, r}
+		activated, _ := o.told("holder", history.Activate)
+		deactivated, _ := o.told("holder", history.Deactivate)
+		if len(activated) != 1 || len(deactivated) != 0 || r.Marks["arbiter.snapshots_received"] < 5 {
+			t.Errorf("seed %d: activated at %v and deactivated at %v, with %d snapshots", r.Seed, activated, deactivated, r.Marks["arbiter.snapshots_received"])
+		}
+	})
+}
+
+func TestALeaderThatIsCutOffRenewsNothing(t *testing.T) {
+	o := play(t, "arbiters-cut-off")
+	o.want(o.Marks["arbiter.elections_won"] > 1 && o.Marks["arbiter.leases_expired"] > 1, "no leader or no holder was cut off: %v", o.Marks)
+}
+
 func TestSeededGroupsKeepTheirPromisesAndRepeat(t *testing.T) {
 	t.Parallel()
 	src := load(t, "groups")

@@ -29,7 +29,17 @@ func generateGroups(seed uint64) *Scenario {
 		g.Hosts = append(g.Hosts, Host{Name: "remote", NoDaemon: true})
 		homes = append(homes, Client{Host: HostNames{"remote"}, Daemons: slices.Compact(HostNames{oneOf(g, g.daemons...), oneOf(g, g.daemons...)})})
 	}
-	g.drawGroups(homes, oneOf(g, 0, 1, 1, 2, 4, 8, 12))
+	if g.chance(75) {
+		g.drawGroups(homes, oneOf(g, 0, 1, 2, 4, 4, 8, 12))
+		return g.Scenario
+	}
+	// A change that comes alone is held to more than one among faults.
+	const apart = 9 * time.Second
+	g.drawGroups(homes, 0)
+	for range 3 {
+		g.add(&Kill{Target{Client: ClientNames{g.client().Name}}, When{At: g.Duration + apart + g.upTo(time.Second), For: apart / 2}})
+		g.Duration += 2 * apart
+	}
 	return g.Scenario
 }
 
@@ -94,6 +104,6 @@ func (g *generator) groupFault(client ClientNames, wiped HostNames) Fault {
 		&Reset{client, when.At}, &BlackHole{client, when},
 		&Loss{Host: g.someHosts(), Rate: oneOf[Percent](g, 5, 30), Outgoing: g.chance(40), When: when},
 		&Garble{Host: g.someHosts(), Duplicate: 30, Reorder: oneOf[Percent](g, 2, 30), By: oneOf(g, 50*time.Millisecond, 3*time.Second), When: when},
-		&Disk{Host: host, Latency: sometimes(g, 50, 50*time.Millisecond, 2*time.Second), SyncFailure: sometimes[Percent](g, 50, 50), Full: g.chance(20), When: when},
+		&Disk{Host: host, Latency: sometimes(g, 50, 50*time.Millisecond, 2*time.Second), SyncFailure: sometimes[Percent](g, 50, 50), Full: g.chance(40), When: when},
 	)
 }
