@@ -29,7 +29,7 @@ func startStoringRVD(t *trial) (dial func() *rv.Transport) {
 	process := testhost.Local(t).Start(filepath.Join(t.programs, "rvd"), "-listen", "127.0.0.1:0", "-no-http", "-data", t.folder())
 	address := process.Await(`\bready\b.*?(127\.0\.0\.1:\d+)\D`)[1]
 	return func() *rv.Transport {
-		transport, err := rv.Dial(context.Background(), rv.Config{Daemon: address})
+		transport, err := rv.Dial(context.Background(), rv.Config{Daemon: address, OnAdvisory: func(*rv.Message) {}})
 		t.check(err)
 		t.Cleanup(func() { _ = transport.Close() })
 		return transport

@@ -50,9 +50,9 @@ func (m *Member) check() error { return m.terms().Check() }
 func (c *Client) checkGroups() error {
 	for _, a := range c.Do {
 		switch a.(type) {
-		case *Member, *Monitor:
+		case *Member, *Monitor, *Work:
 			if len(c.Do) > 1 {
-				return errors.New("a member or a monitor has a connection of its own, so its client can do nothing else")
+				return errors.New("a member, a monitor or a worker has a connection of its own, so its client can do nothing else")
 			}
 		}
 	}

@@ -75,6 +75,9 @@ var excusedMarks = map[string]string{
 	"ft.calls_refused":             "simulated members ask for nothing wrong; the client's tests raise it",
 	"ft.signals_dropped":           "the checksum stops damaged signals, and no seed has thousands of members; the election's tests give it both",
 	"arbiter.connections_rejected": "only daemons connect to simulated arbiters; the arbiter's own tests raise it",
+	"dq.calls_refused":             "simulated workers ask for nothing wrong; the daemon's own tests raise it",
+	"dq.records_dropped":           "the checksum stops damaged signals and records",
+	"dq.param_mismatches":          "the members of a drawn queue agree; the client's tests raise it",
 	"daemon.panics":                "only a broken invariant raises it, and that fails the run",
 	"clients.listens_refused":      "it takes 16 MiB of subscriptions, too slow for a seed; the daemon's own tests raise it",
 }

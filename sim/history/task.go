@@ -15,25 +15,28 @@ const (
 	Schedules = "becomes the scheduler"
 	Retires   = "is no longer the scheduler"
 	Overflows = "discards plain tasks"
+	Dies      = "ends"
 
 	Starts    = "starts"
 	Completes = "completes"
 	Fails     = "fails"
+	// Buries is the listener that gets a dead letter.
+	Buries = "buries"
 )
 
 // TaskID names a task. A plain one has only its Message, which is its index in
-// History.Messages; a certified one has the rest.
+// History.Messages. That of a certified one is the ID of its Sent.
 type TaskID struct {
-	Message         int
-	Sender, Subject string
-	Ledger, Seqno   uint64
+	Message       int
+	Sender        string
+	Ledger, Seqno uint64
 }
 
 func (id TaskID) String() string {
 	if id.Seqno == 0 {
 		return fmt.Sprintf("plain task %d", id.Message)
 	}
-	return fmt.Sprintf("task %d on %s from %s", id.Seqno, id.Subject, id.Sender)
+	return fmt.Sprintf("task %d (%d from %s)", id.Message, id.Seqno, id.Sender)
 }
 
 // QueueTerms are the terms of a member that bear on the promises.
