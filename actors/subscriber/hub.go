@@ -184,7 +184,7 @@ func (h *Hub) stop(within time.Duration) {
 	}
 	h.finishBatch(nil, false)
 	for _, r := range h.remotes { // only a sum depends on the order
-		h.memory.Add(-r.partial)
+		h.memory.AddArriving(-r.partial)
 	}
 	h.toSegment(&bus.Leave{Within: within})
 	h.stopped = true

@@ -84,7 +84,7 @@ func (h *Hub) derail(r *remote, reason string) {
 
 func (h *Hub) forget(origin *bus.Origin) {
 	if r := h.remotes[origin]; r != nil {
-		h.memory.Add(-r.partial)
+		h.memory.AddArriving(-r.partial)
 		delete(h.remotes, origin)
 	}
 }
@@ -121,7 +121,7 @@ func (h *Hub) read(src *source, in []byte) (frames int, err error) {
 	}
 	h.endRun()
 	h.endCalls()
-	h.memory.Add(src.splitter.Held() - src.partial)
+	h.memory.AddArriving(src.splitter.Held() - src.partial)
 	src.partial = src.splitter.Held()
 	return frames, err
 }

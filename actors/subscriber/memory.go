@@ -47,7 +47,7 @@ func (h *Hub) shareMemory() {
 	oldest := h.oldestPartial()
 	h.poor = slices.DeleteFunc(h.poor, func(src *source) bool {
 		mayFinish := src.client != nil && src.client == oldest || src.remote != nil && src.partial > 0
-		if over && !mayFinish {
+		if over && (!mayFinish || !h.memory.Knotted()) {
 			return false
 		}
 		src.poor = false

@@ -21,7 +21,7 @@ type pacer struct {
 // Sources wait for a backlog from when it passes highMark until it is down to
 // lowMark. Both are far below the limit, so that waiting starts long before
 // anything is at risk, and a message's delay stays short.
-func (h *Hub) highMark() int { return min(1<<20, h.cfg.MaxBacklog/4) }
+func (h *Hub) highMark() int { return min(1<<20, h.cfg.MaxBacklog/4, h.Budget.Limit()/8) }
 func (h *Hub) lowMark() int  { return h.highMark() / 2 }
 
 // weigh has a source wait for a client that it has just fed, if it must.
@@ -52,7 +52,7 @@ func (h *Hub) releaseWaiters(c *client) {
 func (h *Hub) resume(src *source) {
 	if r := src.remote; r != nil {
 		hold := bus.Hold{Origin: r.origin, Shut: len(r.holders) > 0 || r.poor}
-		hold.Excused = hold.Shut && !r.poor && !slices.ContainsFunc(r.holders, func(c *client) bool { return c.pace.Laggard() })
+		hold.Excused = len(r.holders) > 0 && !slices.ContainsFunc(r.holders, func(c *client) bool { return c.pace.Laggard() })
 		if hold != r.told {
 			r.told = hold
 			r.origin.Segment.Send(&bus.Hold{Origin: hold.Origin, Shut: hold.Shut, Excused: hold.Excused})

@@ -152,7 +152,8 @@ func (h *Hub) close(c *client) {
 	c.conn.Close()
 	c.backlog.clear()
 	c.splitter.Reset()
-	h.memory.Add(-c.counted - c.partial)
+	h.memory.Add(-c.counted)
+	h.memory.AddArriving(-c.partial)
 	c.counted, c.partial = 0, 0
 	h.releaseWaiters(c)
 	if c.ready {
