@@ -1,6 +1,7 @@
 package properties
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,11 +23,18 @@ func checkLeases(h *history.History, f *findings) {
 		}
 		goal := slices.MaxFunc(events, func(a, b groupEvent) int { return a.Goal - b.Goal }).Goal
 		held, overlapped := 0, false
-		for _, e := range events {
+		// The model says whether there is a fault; the first token that did not rise says where.
+		var highest uint64
+		var suspect *groupEvent
+		for i, e := range events {
 			switch e.GroupEvent.What {
 			case history.Stops:
 				held--
 			case history.Activate:
+				if suspect == nil && e.Token <= highest {
+					suspect = &events[i]
+				}
+				highest = max(highest, e.Token)
 				if held++; held > goal {
 					overlapped = true
 					f.add("more leases than the goal", e.At, e.Host, "%v, which makes %d in %s", e.GroupEvent, held, e.Group)
@@ -37,8 +45,8 @@ func checkLeases(h *history.History, f *findings) {
 		if overlapped || porcupine.CheckOperations(model, operations) {
 			continue
 		}
-		last := events[len(events)-1]
-		if v := f.add("no order explains the tokens", last.At, last.Host, "the grants in %s fit no order in which each token is above the last", last.Group); v != nil {
+		e := cmp.Or(suspect, &events[len(events)-1])
+		if v := f.add("no order explains the tokens", e.At, e.Host, "the grants in %s fit no order in which each token is above the last", e.Group); v != nil {
 			v.Page = func() (string, error) {
 				var page strings.Builder
 				_, info := porcupine.CheckOperationsVerbose(model, operations, 0)
