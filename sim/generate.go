@@ -47,6 +47,7 @@ func Generate(seed uint64) *Scenario {
 			}
 		}
 	}
+	g.from(seed, "certified").addCertified()
 	g.from(seed, "groups").addGroups()
 	return g.Scenario
 }

@@ -28,11 +28,24 @@ func generateCertified(seed uint64) *Scenario {
 	return g.Scenario
 }
 
+// addCertified sometimes adds certified traffic to a scenario whose clients all
+// share one bus, and whose daemons have the memory for traffic that the plain
+// checkers do not count.
+func (g *generator) addCertified() {
+	apart := slices.ContainsFunc(g.Clients, func(c Client) bool { return c.Group != "" })
+	if g.chance(15) && !apart && g.Network.Mode != "local" && g.Daemon.MaxMemory == 0 {
+		g.Daemon.MaxLedger = oneOf[Bytes](g, 64<<10, 2<<20)
+		g.drawCertified()
+	}
+}
+
 func (g *generator) drawCertified() {
+	far := slices.ContainsFunc(g.Hosts, func(h Host) bool { return h.Name == "remote" })
+	first := len(g.Clients)
 	add := func(name string, a Activity) {
 		home := g.daemonHost()
 		c := Client{Name: name, Host: home, At: sometimes(g, 25, g.upTo(g.Duration)), Do: []Activity{a}}
-		if g.chance(40) {
+		if g.chance(40) && far {
 			c.Host, c.Daemons = HostNames{"remote"}, slices.Compact(append(home, g.daemonHost()...))
 		}
 		g.Clients = append(g.Clients, c)
@@ -60,7 +73,7 @@ func (g *generator) drawCertified() {
 		add("s"+strconv.Itoa(i+1), a)
 	}
 	var names ClientNames
-	for _, c := range g.Clients {
+	for _, c := range g.Clients[first:] {
 		names = append(names, c.Name)
 	}
 	for range oneOf(g, 0, 1, 2, 3, 5, 8) {

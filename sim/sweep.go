@@ -72,6 +72,8 @@ func (s Summary) Unreached() []string {
 
 // excusedMarks has the counters that no seed can be expected to raise, each with the reason.
 var excusedMarks = map[string]string{
+	"ledger.name_collisions":       "no seed draws two claimants of a name; the scenario absent-listeners raises it",
+	"ledger.rendezvous_traffic":    "no simulated client is Rendezvous's own; the client's tests raise it",
 	"ft.calls_refused":             "simulated members ask for nothing wrong; the client's tests raise it",
 	"ft.signals_dropped":           "the checksum stops damaged signals, and no seed has thousands of members; the election's tests give it both",
 	"arbiter.connections_rejected": "only daemons connect to simulated arbiters; the arbiter's own tests raise it",

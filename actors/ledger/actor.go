@@ -76,7 +76,8 @@ type service struct {
 	// stirred is the holders, and owing the callers, that have something to send.
 	stirred []*holder
 	owing   []*caller
-	scratch []byte
+
+	scratch, spare []byte
 }
 
 // Receive handles one message.

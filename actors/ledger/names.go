@@ -53,20 +53,21 @@ type claim struct {
 func (a *service) owe(c *caller) {
 	if !c.dirty {
 		c.dirty, a.owing = true, append(a.owing, c)
+		c.frames, a.spare = a.spare, nil
 	}
 }
 
 func (a *service) say(c *caller, v certified.Verb, call *certified.Call) {
+	a.owe(c)
 	a.scratch = call.Append(a.scratch[:0])
 	if c.frames = frame.Append(c.frames, frame.Data, v.Subject(), "", a.scratch); cap(a.scratch) > maxCommit {
 		a.scratch = nil
 	}
-	a.owe(c)
 }
 
 func (a *service) alert(c *caller, n *frame.Notice) {
-	c.frames = n.Append(c.frames)
 	a.owe(c)
+	c.frames = n.Append(c.frames)
 }
 
 func (a *service) acknowledge(c *caller, send, seqno uint64) {
@@ -96,7 +97,11 @@ func (a *service) done(c *caller, id uint64, result any, err error) {
 
 func (a *service) flushCaller(c *caller) {
 	if a.flushAccepted(c); !c.gone {
-		a.Hub.Send(&bus.Tell{Client: c.client, Frames: c.frames})
+		a.Hub.Send(&bus.Tell{Client: c.client, Frames: slices.Clone(c.frames)})
+	}
+	// One buffer goes round the callers: growing one for each batch took a sixth of the time.
+	if cap(c.frames) > cap(a.spare) && cap(c.frames) <= maxCommit {
+		a.spare = c.frames[:0]
 	}
 	c.frames, c.dirty = nil, false
 }

@@ -185,7 +185,7 @@ func (c *Certified) send(ctx context.Context, to string, body any, m certified.C
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err := t.await(ctx, c.state.HasRoom); err != nil {
+	if err := t.await(ctx, func() bool { return c.state.HasRoom() && t.link.Buffered() < outputLimit }); err != nil {
 		return nil, err
 	}
 	ticket, err := c.state.Send(m)

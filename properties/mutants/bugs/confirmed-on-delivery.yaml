@@ -3,4 +3,4 @@ file: actors/ledger/lane.go
 find: 'ln.open.add(taken)'
 replace: 's.touch(ln)'
 scenario: certified
-seed: 1
+seed: 19

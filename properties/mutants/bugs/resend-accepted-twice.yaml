@@ -3,4 +3,4 @@ file: actors/ledger/ledger.go
 find: 'repeat := s.send != 0 &&'
 replace: 'repeat := false &&'
 scenario: certified
-seed: 1
+seed: 51
