@@ -56,11 +56,14 @@ tasks:
     cmd: {task: go-test, vars: {ARGS: -C bench ./...}}
 
   test:sim:
-    desc: Run the simulator's long checks, which CI adds to `test`
+    desc: Sweep a fixed range of seeds and replay the planted bugs, which CI adds to `test`
     cmds:
-      - {task: go-test, vars: {ARGS: ./properties -timeout 30m -seeds 1000 -large}}
       - go run ./cmd/rvsim sweep -from 1 -seeds 2000
       - go run ./properties/mutants -replay
+
+  test:long:
+    desc: Repeat 1,000 seeds in other processes, and simulate 500 daemons
+    cmd: {task: go-test, vars: {ARGS: ./properties -timeout 30m -seeds 1000 -large}}
 
   go-test:
     internal: true
