@@ -399,3 +399,15 @@ func TestALedgerOfALaterVersionIsRefusedAndLeftAlone(t *testing.T) {
 		t.Error("the file was changed")
 	}
 }
+
+func TestAMessageLargerThanEveryWindowIsCertified(t *testing.T) {
+	s := newSite(t)
+	sender := s.named("TOOL")
+	check(t, sender.AddListener(bounded(t), "MES", "LOT"))
+	_, err := sender.Send(bounded(t), "LOT", numbered{1, make([]byte, 12<<20)})
+	check(t, err)
+	sender.send("LOT", 2)
+	s.restart(func() {})
+	got, _ := s.named("MES").collect("LOT")
+	got.expect(t, "1/1r 2/2r")
+}
