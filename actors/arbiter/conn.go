@@ -20,6 +20,9 @@ type conn struct {
 	peer           *peer
 	in, out        []byte
 	opened, closed bool
+	// written counts bytes, arrived is how many had reached the far end at the
+	// last check, and stuck counts the checks for which none has.
+	written, arrived, stuck int
 }
 
 func newConn(c port.Conn, sink port.Sink, p *peer) *conn {
@@ -42,8 +45,18 @@ func (c *conn) send(record any) {
 
 func (c *conn) flush() {
 	if !c.closed && len(c.out) > 0 {
-		c.out = c.out[:copy(c.out, c.out[c.Write(c.out):])]
+		n := c.Write(c.out)
+		c.out, c.written = c.out[:copy(c.out, c.out[n:])], c.written+n
 	}
+}
+
+// jammed checks the way out, which TCP's back-off can hold up while the way in is clear.
+func (c *conn) jammed() bool {
+	arrived := c.written - c.Unsent()
+	if c.stuck++; arrived != c.arrived || arrived == c.written {
+		c.arrived, c.stuck = arrived, 0
+	}
+	return c.stuck >= silentBeats
 }
 
 // read hands on each whole record, which is valid only during the call.

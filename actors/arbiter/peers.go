@@ -89,7 +89,7 @@ func (a *Arbiter) lose(now port.Time, p *peer, reason error) {
 
 func (a *Arbiter) checkPeers(now port.Time) {
 	for _, p := range a.peers {
-		if p.quiet++; p.conn != nil && p.quiet > silentBeats {
+		if p.quiet++; p.conn != nil && (p.conn.jammed() || p.quiet > silentBeats) {
 			a.lose(now, p, errSilent)
 		}
 	}
