@@ -114,11 +114,12 @@ func TestAListenerThatWasThereIsCertifiedFromTheFirstMessage(t *testing.T) {
 	plain := collect(t, listener.bus, "LOT.>")
 	sender := s.join(rv.CertifiedConfig{Name: "TOOL", Progress: true})
 	sender.send("LOT.MOVE", 1, 2)
+	got.expect(t, "1/1 2/2")
 	sender.send("LOT.HOLD", 3)
 	if _, certified := plain.want(t, "LOT.MOVE", "LOT.MOVE", "LOT.HOLD").Receipt(); certified {
 		t.Error("a plain listener got a receipt")
 	}
-	got.expect(t, "1/1 2/2 3/1")
+	got.expect(t, "3/1")
 	listener.advised("REGISTRATION.DISCOVERY.LOT.MOVE")
 	listener.advised("REGISTRATION.CERTIFIED.LOT.>")
 	sender.advised("REGISTRATION.REQUEST.LOT.>")
@@ -341,6 +342,7 @@ func TestAVolatileLedgerOutlivesItsDaemonUnderANewID(t *testing.T) {
 	before, err := sender.Review(bounded(t), "")
 	check(t, err)
 	s.restart(func() {})
+	check(t, sender.bus.Flush(bounded(t))) // or the send might go to the old connection, and be marked
 	sender.send("LOT", 2)
 	got, _ := s.named("MES").collect("LOT")
 	if receipt, _ := next(t, got).Receipt(); receipt.Seqno != 1 || receipt.Ledger == before[0].ID {
