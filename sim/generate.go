@@ -49,6 +49,7 @@ func Generate(seed uint64) *Scenario {
 	}
 	g.from(seed, "certified").addCertified()
 	g.from(seed, "groups").addGroups()
+	g.from(seed, "queue").addQueue()
 	return g.Scenario
 }
 

@@ -33,6 +33,20 @@ func generateQueues(seed uint64) *Scenario {
 	return g.Scenario
 }
 
+// addQueue sometimes adds a queue to a scenario that is otherwise complete, if
+// all its daemons hear each other and have room for the tasks.
+func (g *generator) addQueue() {
+	apart := slices.ContainsFunc(g.Clients, func(c Client) bool { return c.Group != "" })
+	if limits := g.Daemon; !g.chance(25) || apart || g.Network.Mode == "local" || limits.MaxMemory+limits.MaxMessage+limits.MaxLedger+limits.MaxConsumerBuffer > 0 {
+		return
+	}
+	var homes []Client
+	for _, host := range g.daemons {
+		homes = append(homes, Client{Host: HostNames{host}})
+	}
+	g.drawQueue(homes, oneOf(g, 0, 1, 3))
+}
+
 // drawQueue adds clients that connect as the homes do, and so many faults.
 func (g *generator) drawQueue(homes []Client, faults int) {
 	add := func(name string, at time.Duration, a Activity) {

@@ -24,7 +24,7 @@ func Feature() bus.Feature {
 	return bus.Feature{
 		Name: task.Feature, Capability: frame.Capability{Name: task.Capability, Version: 1},
 		New: func(site bus.Site) actor.Actor {
-			return &clerk{Site: site, byName: map[string]*desk{}, seats: map[bus.Client]*seat{}, due: port.Never}
+			return &clerk{Site: site, memory: site.Budget.NewAccount(), byName: map[string]*desk{}, seats: map[bus.Client]*seat{}, due: port.Never}
 		},
 	}
 }
@@ -102,6 +102,7 @@ func (k *clerk) Receive(ctx actor.Context) {
 	case bus.Closing:
 		k.timer.Stop()
 		k.charge(0)
+		k.memory.Settle()
 		k.Root.Send(bus.Stopped{})
 		k.Self.Stop()
 		k.desks, k.groups = nil, ft.Groups{}
@@ -130,7 +131,9 @@ func (k *clerk) settle(now port.Time) {
 		}
 		return false
 	})
-	k.charge(memory)
+	// Running tasks may be of any size, and their confirmations must still get in.
+	k.charge(min(memory, k.Budget.Limit()/2))
+	k.memory.Settle()
 	if k.due != port.Never {
 		k.timer.By(k.due + k.late)
 	}
@@ -138,11 +141,8 @@ func (k *clerk) settle(now port.Time) {
 }
 
 func (k *clerk) charge(memory int) {
-	if memory != k.held {
-		k.memory.Add(memory - k.held)
-		k.memory.Settle()
-		k.held = memory
-	}
+	k.memory.Add(memory - k.held)
+	k.held = memory
 }
 
 func (k *clerk) followElections(now port.Time) {
@@ -238,12 +238,12 @@ func (k *clerk) depart(now port.Time, client bus.Client) {
 
 func (k *clerk) desk(now port.Time, name string) *desk {
 	if k.pipe == nil {
-		k.pipe, k.address, k.memory = bus.OpenPipe(&k.Site), address(k.draw()), k.Budget.NewAccount()
+		k.pipe, k.address = bus.OpenPipe(&k.Site), address(k.draw())
 		k.listen(nil, []subject.Subject{k.address.inbox(">")})
 	}
 	d := k.byName[name]
 	if d == nil {
-		d = &desk{world: k, meter: k.Meter, maxMessage: k.MaxMessage, name: []byte(name), byID: map[uint64]*seat{}}
+		d = &desk{world: k, meter: k.Meter, maxMessage: k.MaxMessage, maxWindow: k.Budget.Limit() / 8, name: []byte(name), byID: map[uint64]*seat{}}
 		d.asking.start(now)
 		k.byName[name], k.desks = d, append(k.desks, d)
 	}
@@ -287,7 +287,13 @@ func (k *clerk) published(now port.Time, f frame.Frame) {
 	t := task.Task{Subject: f.Subject, Reply: f.Reply, Data: f.Body()}
 	for _, d := range k.desks {
 		if d.office != nil && d.office.terms.Takes(f.Subject) {
-			d.office.published(now, &t)
+			// Tasks leave through the hub, so they must never be what stops it reading.
+			if before := d.office.memory; k.held > 0 && k.held+len(t.Data) > k.Budget.Limit()/4 {
+				d.office.discard(&t)
+			} else {
+				d.office.published(now, &t)
+				k.charge(k.held + d.office.memory - before)
+			}
 		}
 	}
 }

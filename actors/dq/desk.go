@@ -43,8 +43,9 @@ type seat struct {
 	candidate *ft.Member
 	held      map[uint64]holding
 	tags      uint64
-	// out is the frames for it.
-	out []byte
+	// out is the frames for it, which start with room for as many as last time.
+	out     []byte
+	lastOut int
 }
 
 // holding is a task that a member has been given.
@@ -58,10 +59,11 @@ type holding struct {
 
 // desk is one daemon's part in one queue.
 type desk struct {
-	world      world
-	meter      *bus.Meter
-	maxMessage int
-	name       []byte
+	world world
+	meter *bus.Meter
+	// maxWindow is the most bytes of the daemon's memory that may wait as certified tasks.
+	maxMessage, maxWindow int
+	name                  []byte
 
 	seats []*seat
 	byID  map[uint64]*seat
@@ -301,6 +303,9 @@ func (d *desk) take(r record) {
 		s.tags++
 		s.held[s.tags], t.Tag = h, s.tags
 		d.scratch = t.Append(d.scratch[:0])
+		if s.out == nil {
+			s.out = make([]byte, 0, s.lastOut)
+		}
 		s.out = frame.Append(s.out, frame.Data, task.Run, "", d.scratch)
 	case r.kind == accepts:
 		s.out = append(s.out, task.Answer(task.Ready, r.key.seqno)...)
@@ -334,7 +339,7 @@ func (d *desk) settle(now port.Time) port.Time {
 	for _, s := range d.seats {
 		if len(s.out) > 0 {
 			d.world.tell(s.client, s.out)
-			s.out = nil
+			s.out, s.lastOut = nil, min(len(s.out), maxIdleBuffer)
 		}
 	}
 	if cap(d.scratch) > maxIdleBuffer {

@@ -98,8 +98,12 @@ func (o *office) offered(now port.Time, deliveries []ledger.Delivery) {
 
 func (o *office) published(now port.Time, t *task.Task) {
 	if !o.publish(now, o.plainKey(), t) {
-		o.discarded, o.discardedOn = o.discarded+1, t.Subject.String()
+		o.discard(t)
 	}
+}
+
+func (o *office) discard(t *task.Task) {
+	o.discarded, o.discardedOn = o.discarded+1, t.Subject.String()
 }
 
 func (o *office) reportOverflow() {
@@ -267,7 +271,8 @@ func (o *office) confirm() {
 func (o *office) adjustHold() {
 	hold := ledger.Hold{
 		Name: o.terms.Queue, Subjects: o.terms.Subjects,
-		Messages: cmp.Or(o.terms.BacklogTasks, defaultWindow) + o.capacity, Bytes: cmp.Or(o.terms.BacklogBytes, defaultWindowBytes),
+		Messages: cmp.Or(o.terms.BacklogTasks, defaultWindow) + o.capacity,
+		Bytes:    min(cmp.Or(o.terms.BacklogBytes, defaultWindowBytes), o.desk.maxWindow),
 	}
 	// In whole multiples, or every task would change it.
 	hold.Bytes *= 1 + o.runningBytes/hold.Bytes

@@ -87,7 +87,9 @@ func (s *scheduler) dismiss(now port.Time, w *worker, how outcome) {
 // claim takes a worker's word that it holds a task.
 func (s *scheduler) claim(now port.Time, w *worker, k key) {
 	j := s.job(k)
-	j.Redelivered = true
+	if j.Redelivered = true; j.queued {
+		s.meter.Count(adopted)
+	}
 	s.start(now, w, j).claimed = true
 }
 
@@ -96,6 +98,9 @@ func (s *scheduler) report(now port.Time, w *worker, k key, how outcome) {
 	if r := s.find(w, k); r != nil {
 		s.end(now, r, how)
 	} else if how == completed {
+		if j := s.jobs[k]; j != nil && j.queued {
+			s.meter.Count(spared)
+		}
 		s.done(now, k)
 	}
 }

@@ -7,7 +7,7 @@ clients:
   - name: worker
     host: farm
     do:
-      - work: {queue: jobs, subject: JOB, tasks: 4, takes: 500ms, complete-time: 5s}
+      - work: {queue: jobs, subject: JOB, tasks: 4, takes: 500ms, complete-time: 700ms}
   - name: boss
     host: office
     do:
