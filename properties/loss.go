@@ -160,6 +160,17 @@ func (x *exposure) mostLost(c *history.Conn, from source) int {
 			most++
 		}
 	}
+	// Ledgers and queues fill streams with messages that only the wire shows.
+	if len(x.Notes) > 0 {
+		carried := 0
+		for i := range x.Streams {
+			s := &x.Streams[i]
+			if x.Daemons[s.Daemon].Host == from.host && s.Service == c.Service && s.Inbox == (from.name == history.LostInbox) {
+				carried += s.Messages
+			}
+		}
+		most = max(most, carried)
+	}
 	for _, d := range c.Deliveries {
 		if d.Message >= 0 && x.sourceOf(&x.Messages[d.Message]) == from {
 			most--

@@ -13,6 +13,8 @@ import (
 
 // wire is what the network's taps have seen.
 type wire struct {
+	// firsts has the index of each stream's first message.
+	firsts map[packet.ID]packet.Seq
 	classifier
 	streams     map[packet.ID]int
 	traffic     map[string]Traffic
@@ -64,7 +66,7 @@ func (c *classifier) kindOf(p *netsim.Packet) (string, packet.Header) {
 }
 
 func (w *world) tap() {
-	w.wire = wire{classifier: w.newClassifier(), streams: map[packet.ID]int{}, traffic: map[string]Traffic{}, missedByAll: map[dataID]bool{}}
+	w.wire = wire{classifier: w.newClassifier(), streams: map[packet.ID]int{}, firsts: map[packet.ID]packet.Seq{}, traffic: map[string]Traffic{}, missedByAll: map[dataID]bool{}}
 	w.Taps = netsim.Taps{Sent: w.sent, Delivered: w.delivered, Dropped: w.dropped, Read: func(conn *netsim.Conn, p []byte) {
 		if c, ok := conn.Label.(*client); ok && c.conn == conn.Peer() {
 			c.daemonRead(len(p))
@@ -109,12 +111,30 @@ func (w *world) sent(p *netsim.Packet) {
 	stream := &w.h.Streams[i]
 	if count(stream.Traffic, kind, p); fromSender(header) {
 		stream.To = w.Now()
+		stream.Messages = max(stream.Messages, w.wire.messagesUpTo(p))
 	}
 	if kind == "repair" {
 		if id, _ := identifyData(p); w.wire.missedByAll[id] {
 			stream.RepairsForAll++
 		}
 	}
+}
+
+// messagesUpTo counts a stream's messages, as far as one of its packets tells.
+func (w *wire) messagesUpTo(p *netsim.Packet) int {
+	header, body, _ := packet.Open(p.Data)
+	var data packet.Data
+	var beat packet.Heartbeat
+	var from, end packet.Seq
+	if header.Kind == packet.KindData && data.Parse(body) == nil {
+		from, end = data.Message, data.Unfinished().Plus(1)
+	} else if beat.Parse(body) == nil {
+		from, end = beat.Oldest.Message, beat.Oldest.Message
+	}
+	if _, seen := w.firsts[header.Stream]; !seen {
+		w.firsts[header.Stream] = from
+	}
+	return end.Since(w.firsts[header.Stream])
 }
 
 func count(traffic map[string]Traffic, kind string, p *netsim.Packet) {

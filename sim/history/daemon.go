@@ -55,6 +55,8 @@ type Stream struct {
 	// Traffic is its packets, and the requests and reports about it, by their
 	// kind in [Packet].
 	Traffic map[string]Traffic
+	// Messages counts those that its packets have shown it to hold.
+	Messages int
 	// MissedByAll counts the data packets that were lost before the way to
 	// the receivers forked, and RepairsForAll what was sent to make up for them.
 	MissedByAll, RepairsForAll int
