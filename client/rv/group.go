@@ -42,7 +42,8 @@ const (
 	// Activate and Deactivate alternate.
 	Activate = link.Activate
 	// Deactivate asks the program to stop before the callback returns. A member
-	// that takes over in an orderly way waits for that.
+	// that takes over in an orderly way waits for that, until this one has been
+	// silent for its Activation interval.
 	Deactivate = link.Deactivate
 )
 

@@ -58,6 +58,9 @@ func member(ctx context.Context, c *cli.Command) error {
 	if !c.IsSet("weight") {
 		return misuse(c, "give the member a -weight")
 	}
+	if c.IsSet("exec") && c.String("exec") == "" {
+		return misuse(c, "the command of -exec is empty, so the member would take the role and do nothing")
+	}
 	t := group.Terms{Group: name, Weight: c.Int("weight"), Goal: c.Int("goal"), Heartbeat: seconds(c, "heartbeat"), Activation: seconds(c, "activation")}
 	if !c.IsSet("activation") {
 		t.Activation = t.Heartbeat * 7 / 2

@@ -3,11 +3,17 @@
 package role
 
 import (
+	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 )
 
 func shell(command string) *exec.Cmd { return exec.Command("/bin/sh", "-c", command) }
+
+// stayAwake keeps Ctrl-Z from stopping this process, since a family would run on
+// unwatched. The signal is caught, for commands would inherit one that is ignored.
+func stayAwake() { signal.Notify(make(chan os.Signal, 1), syscall.SIGTSTP) }
 
 // family is a command and all that it starts, as a process group. The group's
 // leader is a warden, which kills it when a pipe from this process closes. So

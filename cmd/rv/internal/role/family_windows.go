@@ -14,6 +14,9 @@ func shell(command string) *exec.Cmd {
 	return cmd
 }
 
+// stayAwake has nothing to do, since no key stops a process here.
+func stayAwake() {}
+
 // family is a command and all that it starts, as a job that Windows ends when
 // its handle closes. So the command dies with rv.
 type family struct {

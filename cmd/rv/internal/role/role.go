@@ -38,6 +38,9 @@ type player struct {
 
 // Play is a member until ctx ends, or the command ends by itself.
 func Play(ctx context.Context, t *rv.Transport, cfg Config) (err error) {
+	if cfg.Command != "" {
+		stayAwake()
+	}
 	p := &player{Config: cfg}
 	p.over, p.end = context.WithCancelCause(ctx)
 	defer p.end(nil)
