@@ -101,7 +101,15 @@ func certifiedMessages(h *history.History, f *findings) {
 	m.checkDeliveries(f)
 	m.checkDebts(f)
 	for _, d := range h.Daemons {
+		resumed := map[[2]string]bool{}
 		for _, line := range d.Log {
+			// Only salvage reads a ledger again while it has a backlog.
+			if key := [2]string{line.Attrs["service"], line.Attrs["ledger"]}; line.Message == "resumed a ledger" && !m.struck("rot") {
+				if resumed[key] {
+					f.add("a ledger is open twice", line.At, d.Host, "the daemon resumed %s again", key[1])
+				}
+				resumed[key] = true
+			}
 			if strings.HasPrefix(line.Message, "a ledger has stopped") && !m.struck("rot") && !slices.ContainsFunc(m.sent, isVolatile) {
 				f.add("stopped without damage", line.At, d.Host, "%s", line.Attrs["error"])
 			}

@@ -56,8 +56,8 @@ type service struct {
 	lastInbox       subject.Subject
 
 	// Until the ledgers have been read, what needs them waits in early.
-	listing, ready bool
-	early          []any
+	attached, listing, ready bool
+	early                    []any
 	// unlisted is why the data folder could not be read.
 	unlisted error
 	ledgers  []*ledger
@@ -88,7 +88,9 @@ func (a *service) Receive(ctx actor.Context) {
 		a.timer = loop.NewTimer(a.Clock, a.Self)
 		return
 	case bus.Attached:
-		if a.network = msg.Network; !a.ready && !a.listing {
+		// It comes again when the service moves, which may be while ledgers are being read.
+		if a.network = msg.Network; !a.attached {
+			a.attached = true
 			a.list()
 		}
 	case *port.Job:

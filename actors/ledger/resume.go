@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/rvbus/rvbus/actors/bus"
@@ -17,6 +19,9 @@ type resumer struct {
 	bus.Env
 	self, root *loop.Ref
 	folders    []port.Entry
+	// placed has the services that have been started, and unplaced those of
+	// ledgers that do not say their network. Those must not choose it for the rest.
+	placed, unplaced []uint16
 }
 
 // NewResumer returns the actor that a daemon runs once, at its start.
@@ -52,6 +57,9 @@ func (r *resumer) next() {
 			return
 		}
 	}
+	for _, service := range r.unplaced {
+		r.start(service, "")
+	}
 	r.self.Stop()
 }
 
@@ -63,7 +71,8 @@ func (r *resumer) look(service uint16, key uint64, entries []port.Entry) {
 		}
 	}
 	if f.segment == 0 {
-		r.start(service, "")
+		r.unplaced = append(r.unplaced, service)
+		r.next()
 		return
 	}
 	r.run(port.Op{Verb: port.Read, Path: folderName(service, key) + "/" + segmentName(f.segment), Data: make([]byte, headRoom)}, func(op port.Op) {
@@ -74,12 +83,20 @@ func (r *resumer) look(service uint16, key uint64, entries []port.Entry) {
 				h.codeHead(&c)
 			}
 		}
-		r.start(service, h.network)
+		if h.name == "" {
+			r.unplaced = append(r.unplaced, service)
+		} else {
+			r.start(service, h.network)
+		}
+		r.next()
 	})
 }
 
 func (r *resumer) start(service uint16, network string) {
+	if slices.Contains(r.placed, service) {
+		return
+	}
+	r.placed = append(r.placed, service)
 	r.root.Send(&bus.Retain{Service: service, Network: network})
 	r.root.Send(&bus.Release{Service: service})
-	r.next()
 }
