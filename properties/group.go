@@ -102,6 +102,10 @@ func upsetsOf(h *history.History, events []groupEvent) (upsets []upset) {
 	// heartbeats that cross a lossy link by TCP can be late by any amount.
 	byTCP := events[0].Strict || slices.ContainsFunc(h.Conns, func(c history.Conn) bool { return members[c.Client] && c.Host != h.Daemons[c.Daemon].Host })
 	for _, f := range h.Faults {
+		if f.Kind == "rot" && events[0].Strict {
+			// An arbiter whose file is damaged stays out until an operator replaces it.
+			upsets = append(upsets, upset{Span: history.Span{From: f.From, To: h.Settled}})
+		}
 		if (f.Effect != history.Noise || byTCP && f.Kind == "loss") && f.To != history.Never && (f.Client == "" || members[f.Client] && f.Kind != "kill") {
 			upsets = append(upsets, upset{Span: f.Span})
 		}

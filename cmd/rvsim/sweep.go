@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,11 @@ func sweep(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
+
+	// A run's heap is small and short-lived, so collecting less often saves a
+	// quarter of the time for a few hundred megabytes.
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(2 << 30)
 
 	ctx, stop := interruptible(ctx)
 	defer stop()
