@@ -103,6 +103,10 @@ func (g *generator) drawQueue(homes []Client, faults int) {
 			g.add(g.queueFault(client))
 		}
 	}
+	// Dead letters are too few for a disk that fills by chance to meet one.
+	if terms.Attempts > 0 && faults > 0 && !onlyWorkers && g.chance(40) {
+		g.add(&Disk{Host: g.daemons, Full: true, When: When{At: g.Duration/2 + g.upTo(g.Duration/4)}})
+	}
 }
 
 func (g *generator) queueFault(client ClientNames) Fault {
