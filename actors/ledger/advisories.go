@@ -119,8 +119,10 @@ func (l *ledger) tellLosses() {
 	l.change(change{kind: kindTold})
 }
 
-func (l *ledger) adviseDamage() {
+func (l *ledger) adviseDamage() { l.advise(l.damageNotice()) }
+
+func (l *ledger) damageNotice() *frame.Notice {
 	n := newNotice(frame.Error, "LEDGER.DAMAGED."+l.label())
 	n.String("ADV_DESC", l.fault.Error())
-	l.advise(n)
+	return n
 }

@@ -45,8 +45,10 @@ type holder struct {
 	open                 table[uint64, ticket]
 	openBytes            int
 	maxOpen, maxOpenSize int
-	stashed              int
-	dirty, closed        bool
+	// replies counts those of them that are replies, which come to replyBytes.
+	replies, replyBytes int
+	stashed             int
+	dirty, closed       bool
 	// turn is the source that fetches first.
 	turn int
 	// rival is the last other claimant that it was told of.
@@ -156,6 +158,7 @@ func (h *holder) unlisten(id uint64, cancel bool) {
 		if t.want == id && h.claim != nil { // its client has dropped them
 			h.open.remove(t.tag)
 			h.openBytes -= t.size
+			h.countReply(t, -1)
 		}
 	}
 	if cancel {
@@ -188,11 +191,24 @@ func (h *holder) close() {
 
 func (h *holder) hasRoom() bool { return h.open.len() < h.maxOpen && h.openBytes < h.maxOpenSize }
 
+// roomForReplies is a window of their own. A callback may be waiting for one,
+// while the messages behind it fill the other.
+func (h *holder) roomForReplies() (count, size int) {
+	return window - h.replies, windowBytes - h.replyBytes
+}
+
+func (h *holder) countReply(t ticket, sign int) {
+	if t.lane != nil && t.lane.forReplies {
+		h.replies, h.replyBytes = h.replies+sign, h.replyBytes+sign*t.size
+	}
+}
+
 // deliver hands a message on, or with no data the news of a gap.
 func (h *holder) deliver(t ticket, d Delivery) {
 	h.tags++
 	d.Tag, t.tag, t.want, t.size = h.tags, h.tags, h.wantOf(d.Subject), len(d.Data)
 	h.open.put(t.tag, t)
+	h.countReply(t, 1)
 	if h.openBytes += t.size; d.Redelivered {
 		h.Count(messagesRepeated)
 	}
@@ -217,6 +233,7 @@ func (h *holder) confirm(tag uint64) {
 		return
 	}
 	h.open.remove(tag)
+	h.countReply(t, -1)
 	if h.openBytes -= t.size; t.lane != nil && !t.lane.void {
 		t.lane.open.cut(t.span)
 		t.lane.source.touch(t.lane)

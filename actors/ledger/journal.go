@@ -161,6 +161,7 @@ func (l *ledger) failed(err error) {
 func (l *ledger) refuseAll(err error) {
 	sends, waiters := l.queue, l.waiters
 	l.queue, l.queued, l.waiters = nil, 0, nil
+	l.readOn()
 	for i := range sends {
 		l.answer(&sends[i], err)
 	}

@@ -30,6 +30,16 @@ type lane struct {
 	born, asked           uint64
 	behind, touched, used bool
 	void                  bool
+	// forReplies says that it is an inbox which its client has no certified listener on.
+	forReplies bool
+}
+
+func (ln *lane) hasRoom() bool {
+	if !ln.forReplies {
+		return ln.source.hasRoom()
+	}
+	count, size := ln.source.roomForReplies()
+	return count > 0 && size > 0
 }
 
 type early struct {
@@ -44,6 +54,7 @@ func (s *source) lane(sub subject.Subject) *lane {
 		return s.lanes.rows[i].value
 	}
 	ln := &lane{source: s, subject: bytes.Clone(sub), born: s.serial + 1}
+	ln.forReplies = s.claim != nil && sub.IsInbox() && s.wantOf(sub) == 0
 	s.lanes.put(string(sub), ln)
 	s.sweepAt = min(s.sweepAt, s.now.Add(sweepEvery))
 	s.timer.By(s.sweepAt)
@@ -84,7 +95,11 @@ func (s *source) touch(ln *lane) {
 func (s *source) expect(ln *lane, seqno uint64) {
 	ln.used, ln.asked = true, 0
 	if ln.known = max(ln.known, seqno); ln.known > ln.last && !ln.behind {
-		ln.behind, s.behind = true, append(s.behind, ln)
+		if ln.behind = true; ln.forReplies {
+			s.awaited = append(s.awaited, ln)
+		} else {
+			s.behind = append(s.behind, ln)
+		}
 		s.stir()
 	}
 }
@@ -95,7 +110,7 @@ func (s *source) first(n *note, f *frame.Frame) {
 	m := early{n.prev, n.seqno, n.again, string(f.Reply), f.Data.Data}
 	switch size := len(m.data) + minWeight; {
 	case n.seqno <= ln.last || n.stamp <= s.horizon || len(m.data) == 0:
-	case n.prev <= ln.last && s.hasRoom():
+	case n.prev <= ln.last && ln.hasRoom():
 		s.take(ln, m)
 		s.catchUp(ln)
 	case s.stashed+size <= maxStash:
@@ -120,7 +135,7 @@ func (s *source) catchUp(ln *lane) {
 	n := 0
 	for ; n < len(ln.stash); n++ {
 		if m := ln.stash[n]; m.seqno > ln.last {
-			if m.prev > ln.last || !s.hasRoom() {
+			if m.prev > ln.last || !ln.hasRoom() {
 				break
 			}
 			s.take(ln, m)
@@ -152,7 +167,7 @@ func (s *source) fetched(n *note, f *frame.Frame) {
 	case n.verb == noteSkip:
 		ln.last = n.seqno
 		s.touch(ln)
-	case !s.hasRoom():
+	case !ln.hasRoom():
 		return
 	case n.verb == noteGap:
 		gap := span{min(max(n.first, ln.last+1), n.seqno), n.seqno}
@@ -171,17 +186,32 @@ func (s *source) fetched(n *note, f *frame.Frame) {
 	ln.used, ln.asked = true, 0
 }
 
-// fetch asks for what the lanes lack. It takes half of the room, which leaves
-// the rest to subjects that are keeping up.
+// fetch asks for what the lanes lack, replies first.
 func (s *source) fetch() {
-	if len(s.behind) == 0 || !s.hasRoom() {
-		return
+	if len(s.awaited) > 0 {
+		s.fetchFor(&s.awaited, s.roomForReplies)
 	}
+	if s.fetching == 0 && len(s.behind) > 0 && s.hasRoom() {
+		s.fetchFor(&s.behind, s.roomForBacklog)
+	}
+}
+
+// roomForBacklog is half of the room, which leaves the rest to subjects that are keeping up.
+func (s *source) roomForBacklog() (count, size int) {
+	count, size = (s.maxOpen-s.open.len()+1)/2, (s.maxOpenSize-s.openBytes+1)/2
+	if s.claim != nil {
+		// A slow client would otherwise have its window filled by halves.
+		return count - s.maxOpen/8, size - s.maxOpenSize/8
+	}
+	return count, size
+}
+
+func (s *source) fetchFor(lanes *[]*lane, room func() (count, size int)) {
 	n := note{verb: noteFetch}
 	size, looked := 0, 0
 	var asked []*lane
-	for ; looked < len(s.behind) && size < maxNote && len(asked) < maxFetch/4; looked++ {
-		ln := s.behind[looked]
+	for ; looked < len(*lanes) && size < maxNote && len(asked) < maxFetch/4; looked++ {
+		ln := (*lanes)[looked]
 		if s.catchUp(ln); ln.void || ln.known <= ln.last {
 			ln.behind = false
 			continue
@@ -189,15 +219,11 @@ func (s *source) fetch() {
 		n.lines, asked = append(n.lines, line{subject: ln.subject, after: ln.last, last: ln.known}), append(asked, ln)
 		size += n.lines[len(n.lines)-1].size()
 	}
-	n.count, n.bytes = (s.maxOpen-s.open.len()+1)/2, (s.maxOpenSize-s.openBytes+1)/2
-	if s.claim != nil {
-		// A slow client would otherwise have its window filled by halves.
-		n.count, n.bytes = n.count-s.maxOpen/8, n.bytes-s.maxOpenSize/8
-	}
+	n.count, n.bytes = room()
 	if len(asked) > 1 {
 		asked = slices.Concat(asked[1:], asked[:1]) // the room may not reach the last
 	}
-	if s.behind = append(s.behind[looked:], asked...); len(asked) == 0 || n.count <= 0 || n.bytes <= 0 {
+	if *lanes = append((*lanes)[looked:], asked...); len(asked) == 0 || n.count <= 0 || n.bytes <= 0 {
 		return
 	}
 	s.serial++
@@ -222,7 +248,7 @@ func (ln *lane) line() line {
 
 // report tells the ledger what has been confirmed, and asks what more it owes.
 func (s *source) report() {
-	more := s.paging && s.welcome && len(s.behind) == 0
+	more := s.paging && s.welcome && len(s.behind)+len(s.awaited) == 0
 	if s.session == 0 || len(s.touched) == 0 && !s.answering && !more {
 		return
 	}

@@ -157,10 +157,15 @@ func (l *ledger) dequeue(count int) []send {
 	for i := range taken {
 		l.queued -= taken[i].weight()
 	}
+	l.readOn()
+	return taken
+}
+
+// readOn has the client read again, if the queue has room.
+func (l *ledger) readOn() {
 	if o := l.owner; o != nil && o.caller.paused && l.queued < maxQueued {
 		l.pause(o.caller, false)
 	}
-	return taken
 }
 
 func (l *ledger) answer(s *send, err error) {

@@ -132,6 +132,9 @@ func (a *service) calls(batch *bus.Calls) {
 func (a *service) call(c *caller, verb []byte, call *certified.Call) error {
 	held := a.claims.get(call.Name)
 	if held != nil && held.caller != c {
+		if certified.Verb(verb) == certified.Close && held.contender != nil && held.contender.caller == c {
+			held.contender = nil // its library would never use the name, nor give it back
+		}
 		held = nil
 	}
 	switch certified.Verb(verb) {
@@ -196,6 +199,12 @@ func (a *service) ledgerOf(c *claim) (*ledger, error) {
 			return nil, err
 		}
 		l.adopt(c)
+		// One whose name cannot be read may be this one's forerunner, and have its agreements.
+		for _, other := range a.ledgers {
+			if other.name == "" && other.phase == halted {
+				a.alert(c.caller, other.damageNotice())
+			}
+		}
 	}
 	return c.ledger, nil
 }
@@ -328,7 +337,7 @@ func (a *service) tickClaim(c *claim) {
 	if c.pingBy == 0 || !a.due(c.pingBy) {
 		return
 	}
-	if c.pingBy = 0; c.rival == nil && c.contender.caller.gone {
+	if c.pingBy = 0; c.rival == nil && (c.contender == nil || c.contender.caller.gone) {
 		c.contender = nil
 		return
 	}

@@ -36,11 +36,15 @@ func (l *ledger) load(r *recovery) {
 				l.segments = append(l.segments, &segment{number: number, size: int(e.Size)})
 			}
 		}
-		if len(l.segments) == 0 {
-			l.destroy() // it was never finished, so it accepted nothing
-			return
+		switch {
+		case len(l.segments) > 0:
+			l.loadSegment(r, 0)
+		case r.salvage != nil:
+			l.abandon(r, l.folder+" has no segments; restore it from a backup, or restart the daemon to forget it")
+		default:
+			l.Log.Warn("forgot a ledger with no segments: it was being made or deleted, or its files were removed", "folder", l.folder)
+			l.destroy()
 		}
-		l.loadSegment(r, 0)
 	})
 }
 
@@ -125,7 +129,7 @@ func (l *ledger) abandon(r *recovery, reason string) {
 func (l *ledger) loaded(r *recovery) {
 	damaged, known := len(r.report.Unreadable) > 0, r.whole && l.name != ""
 	switch {
-	case l.name != "" && !l.durable && !r.whole:
+	case l.name != "" && !l.durable && !r.whole && r.salvage == nil:
 		l.Log.Warn("a ledger that was not durable did not survive", "ledger", l.name)
 		l.destroy()
 		return

@@ -49,8 +49,9 @@ type source struct {
 	tries                      int
 
 	lanes table[string, *lane]
-	// behind has the lanes to fetch for, and touched those with news for the ledger.
-	behind, touched []*lane
+	// behind has the lanes to fetch messages for, awaited those to fetch replies
+	// for, and touched those with news for the ledger.
+	behind, awaited, touched []*lane
 	// answering says that the ledger is owed a Confirm, and paging that it has
 	// more to say of what it owes.
 	answering, paging bool
@@ -97,7 +98,7 @@ func (s *source) reset() {
 	for ln := range s.lanes.all() {
 		s.void(ln)
 	}
-	s.behind, s.touched, s.fetching = nil, nil, 0
+	s.behind, s.awaited, s.touched, s.fetching = nil, nil, nil, 0
 }
 
 func (s *source) hear(n *note, f *frame.Frame) {
