@@ -55,11 +55,7 @@ func (t *Transport) listen(subj string, callback func(*Message), queue *Queue) (
 	if callback == nil {
 		return nil, errors.New("a listener needs a callback")
 	}
-	text, err := encodeText(subj, t.enc)
-	if err != nil {
-		return nil, err
-	}
-	pattern, err := subject.Parse(text)
+	pattern, err := t.parseSubject(subj)
 	if err != nil {
 		return nil, err
 	}
