@@ -288,7 +288,9 @@ func (k *clerk) published(now port.Time, f frame.Frame) {
 	for _, d := range k.desks {
 		if d.office != nil && d.office.terms.Takes(f.Subject) {
 			// Tasks leave through the hub, so they must never be what stops it reading.
-			if before := d.office.memory; k.held > 0 && k.held+len(t.Data) > k.Budget.Limit()/4 {
+			// A queue within its even share is spared for the backlogs of others.
+			room, before := k.Budget.Limit()/4, d.office.memory
+			if before > 0 && k.held+len(t.Data) > room && before+len(t.Data) > room/len(k.desks) {
 				d.office.discard(&t)
 			} else {
 				d.office.published(now, &t)
