@@ -2,4 +2,4 @@ about: A laggard is still waited for.
 file: actors/bus/policy.go
 find: 'p == Fair && !receiver.Laggard()'
 replace: 'p == Fair'
-seed: 30
+seed: 21

@@ -3,3 +3,4 @@ file: actors/dq/desk.go
 find: "d.sendHeld(s, holds)"
 replace: ""
 scenario: queues
+seed: 16
