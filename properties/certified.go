@@ -72,12 +72,22 @@ func (m *mail) owed(s dated[history.Sent], listener string) bool {
 	a, accepted := m.accepted[s.note.ID]
 	// A ledger that is not durable promises nothing if its host fails, its disk
 	// rots or its last changes cannot be written.
-	if !accepted || s.note.Volatile && m.struck("crash", "ambush", "rot", "disk") {
+	if !accepted || s.note.Volatile && m.struck("crash", "ambush", "rot", "disk") || m.wiped(a.note, s.at) {
 		return false
 	}
 	return s.note.To == listener || slices.ContainsFunc(m.agreed, func(g dated[history.Agreed]) bool {
-		same := g.note.Process == s.note.Process || m.daemonOf[g.note.Ledger] == a.note.Daemon
+		same := g.note.Process == s.note.Process || m.daemonOf[g.note.Ledger] == a.note.Daemon && !m.wiped(a.note, g.at)
 		return g.order < s.order && g.note.Sender == s.note.Sender && g.note.Listener == listener && same && fits(g.note.Pattern, s.note.Subject)
+	})
+}
+
+// wiped says whether the daemon that accepted a message lost its disk at or
+// after a time, and with it the only copy of what it had stored by then.
+func (m *mail) wiped(a history.Accepted, since time.Duration) bool {
+	return slices.ContainsFunc(m.h.Faults, func(f history.Fault) bool {
+		return f.Kind == "wipe" && f.From >= since && slices.ContainsFunc(f.Hosts, func(host int) bool {
+			return strings.HasPrefix(a.Daemon, m.h.Hosts[host].Addr.String()+":")
+		})
 	})
 }
 

@@ -32,6 +32,8 @@ type exposure struct {
 	troubled []bool
 	// streams has each daemon's.
 	streams [][]*history.Stream
+	// published is the size of all that each daemon's clients sent on a service.
+	published map[path]int
 	// total is the size of all messages, and largest that of the largest.
 	total, largest int
 	// conns counts each daemon's connections.
@@ -40,7 +42,8 @@ type exposure struct {
 
 func newExposure(h *history.History) *exposure {
 	x := &exposure{
-		History: h, blocked: make([][]history.Span, len(h.Hosts)), troubled: make([]bool, len(h.Hosts)),
+		published: map[path]int{},
+		History:   h, blocked: make([][]history.Span, len(h.Hosts)), troubled: make([]bool, len(h.Hosts)),
 		streams: make([][]*history.Stream, len(h.Daemons)), conns: make([]int, len(h.Daemons)),
 	}
 	for _, f := range h.Faults {
@@ -61,6 +64,8 @@ func newExposure(h *history.History) *exposure {
 		x.conns[h.Conns[i].Daemon]++
 	}
 	for i := range h.Messages {
+		sender := &h.Conns[h.Messages[i].Conn]
+		x.published[path{from: sender.Daemon, service: sender.Service}] += h.Messages[i].Size + envelope
 		x.total, x.largest = x.total+h.Messages[i].Size+envelope, max(x.largest, h.Messages[i].Size)
 	}
 	return x
@@ -164,7 +169,8 @@ func (x *exposure) bears(f history.Fault, daemon int, service uint16, during his
 // overflows says whether the sender may have had more to keep than it has room for.
 func (x *exposure) overflows(p path) bool {
 	limits := x.Daemons[p.from].Limits
-	return x.shortOfMemory(p.from) || slices.ContainsFunc(x.streams[p.from], func(s *history.Stream) bool {
+	// What was sent while the interface was down never showed on the wire.
+	return x.published[path{from: p.from, service: p.service}] > limits.RepairBuffer || x.shortOfMemory(p.from) || slices.ContainsFunc(x.streams[p.from], func(s *history.Stream) bool {
 		return s.Service == p.service && s.Traffic["data"].Bytes > limits.RepairBuffer/2
 	})
 }

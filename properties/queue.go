@@ -193,7 +193,7 @@ func (w *workshop) checkCertified(f *findings) {
 		a, accepted := w.accepted[s.note.ID]
 		since, ok := registered[a.note.Ledger]
 		owed := w.owed(s, w.name) || accepted && ok && since < s.at && !s.note.Volatile && w.upset(0, s.at) == history.Never
-		if owed && !settled[s.note.ID] && !w.mayGiveUp(s.note) && fits(w.terms.Subject, s.note.Subject) {
+		if owed && !w.wiped(a.note, s.at) && !settled[s.note.ID] && !w.mayGiveUp(s.note) && fits(w.terms.Subject, s.note.Subject) {
 			f.add("a task is never completed", s.at, s.host, "%v; %v", s.note, a.note)
 		}
 	}

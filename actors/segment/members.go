@@ -141,7 +141,8 @@ func (s *sender) welcome(now port.Time, from *peer, r *packet.Report) {
 	s.release(now)
 	since := s.bornAt
 	if s.to == nil {
-		since = max(since, now.Add(-time.Duration(stampOf(now)-r.Heard)*time.Microsecond-r.Age))
+		age := r.Age + r.Age/16 // the newcomer's clock may run slow
+		since = max(since, now.Add(-time.Duration(stampOf(now)-r.Heard)*time.Microsecond-age))
 	}
 	oldest := s.store.oldest
 	start := oldest.Plus(sort.Search(s.sent.Since(oldest), func(i int) bool {
