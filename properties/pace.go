@@ -138,17 +138,23 @@ func (x *exposure) checkStarving(c *history.Conn, f *findings) {
 	}
 	var waits []*wait
 	latest := map[int]*wait{} // by sender
+	// No daemon knows that a listener is a receiver of a sender before it has had
+	// a message from it, so only the 5 s rule protects it until then.
+	met := map[int]time.Duration{}
 	for _, d := range c.Deliveries {
 		if d.Message < 0 {
 			continue
 		}
 		m := &x.Messages[d.Message]
+		if _, known := met[m.Conn]; !known {
+			met[m.Conn] = d.At
+		}
 		if d.At-m.Made < late || m.Owner != "" {
 			continue
 		}
 		w := latest[m.Conn]
 		if w == nil || m.Made+late > w.To {
-			w = &wait{Span: history.Span{From: m.Made + late}, first: d.Message}
+			w = &wait{Span: history.Span{From: max(m.Made+late, met[m.Conn])}, first: d.Message}
 			latest[m.Conn], waits = w, append(waits, w)
 		}
 		w.To, w.last, w.bytes = d.At, max(w.last, d.Message), w.bytes+m.Size
