@@ -325,6 +325,7 @@ func TestALedgerGivesItsSpaceBackAroundOneOldMessage(t *testing.T) {
 	t.Logf("%d confirmed in %v; %v later the folder holds %d MiB", count, confirmed.Sub(start), time.Since(confirmed), folderSize(data)>>20)
 	eventually(t, "compaction", func() bool { return folderSize(data) < 9<<20 })
 
+	check(t, listener.Close()) // or it would be offered the old message again
 	d.Kill()
 	start = time.Now()
 	d.start()
