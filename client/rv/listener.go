@@ -52,24 +52,37 @@ func (t *Transport) Listen(subj string, callback func(*Message)) (*Listener, err
 }
 
 func (t *Transport) listen(subj string, callback func(*Message), queue *Queue) (*Listener, error) {
-	if callback == nil {
-		return nil, errors.New("a listener needs a callback")
-	}
-	pattern, err := t.parseSubject(subj)
+	pattern, err := t.listenPattern(subj, callback)
 	if err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// Listeners that come and go must not grow the output without bound.
-	err = t.await(context.Background(), func() bool { return t.link.Buffered() < outputLimit })
-	if err != nil || t.phase != open {
-		return nil, ErrClosed
+	if err := t.awaitRoomToListen(); err != nil {
+		return nil, err
 	}
 	l := t.newListener(callback, queue)
 	t.register(l, pattern)
 	t.wakeWriter()
 	return l, nil
+}
+
+// listenPattern checks a new listener's arguments.
+func (t *Transport) listenPattern(subj string, callback func(*Message)) (subject.Subject, error) {
+	if callback == nil {
+		return nil, errors.New("a listener needs a callback")
+	}
+	return t.parseSubject(subj)
+}
+
+// awaitRoomToListen keeps listeners that come and go from growing the output
+// without bound. It needs mu held.
+func (t *Transport) awaitRoomToListen() error {
+	err := t.await(context.Background(), func() bool { return t.link.Buffered() < outputLimit })
+	if err != nil || t.phase != open {
+		return ErrClosed
+	}
+	return nil
 }
 
 func (t *Transport) newListener(callback func(*Message), queue *Queue) *Listener {

@@ -2,8 +2,6 @@ package rv
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"time"
 
 	"github.com/rvbus/rvbus/proto/certified"
@@ -88,18 +86,14 @@ func (c *Certified) Listen(subj string, callback func(*Message)) (*Listener, err
 // Delivery may pause while the name has over 3,000 messages or 6 MiB unconfirmed.
 func (c *Certified) ListenExplicit(subj string, callback func(*Message)) (*Listener, error) {
 	t := c.transport
-	if callback == nil {
-		return nil, errors.New("a listener needs a callback")
-	}
-	pattern, err := t.parseSubject(subj)
+	pattern, err := t.listenPattern(subj, callback)
 	if err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	err = t.await(context.Background(), func() bool { return t.link.Buffered() < outputLimit })
-	if err != nil || t.phase != open {
-		return nil, ErrClosed
+	if err := t.awaitRoomToListen(); err != nil {
+		return nil, err
 	}
 	l := t.newListener(callback, nil)
 	state, err := c.state.Listen(t.now(), pattern, l)
